@@ -1,0 +1,3 @@
+from kbbench.cli import main
+
+main(prog_name="kbbench")

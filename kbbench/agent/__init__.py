@@ -1,0 +1,1 @@
+"""Tools for agents, in Python and over MCP."""

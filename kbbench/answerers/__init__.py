@@ -1,0 +1,1 @@
+"""Answerers write a cited answer from passages."""

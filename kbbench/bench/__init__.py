@@ -1,0 +1,1 @@
+"""Data sets, metrics, statistics, experiments and their reports."""

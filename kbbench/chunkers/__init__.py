@@ -1,0 +1,1 @@
+"""Chunkers cut a document into what is indexed and what is delivered."""

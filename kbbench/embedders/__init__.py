@@ -1,0 +1,1 @@
+"""Embedders turn strings into unit vectors."""

@@ -1,0 +1,1 @@
+"""Hydrators turn ranked chunks into the passages that are delivered."""

@@ -1,0 +1,1 @@
+"""Indexes hold rows and find them by vector and by keyword."""

@@ -1,0 +1,1 @@
+"""Parsers turn a file into flat blocks."""

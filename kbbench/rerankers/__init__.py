@@ -1,0 +1,1 @@
+"""Rerankers reorder the best chunks by reading each with the question."""

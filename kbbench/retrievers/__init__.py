@@ -1,0 +1,1 @@
+"""Retrievers rank chunks for a question."""

@@ -1,0 +1,1 @@
+"""Runners decide where parsing and embedding happen."""

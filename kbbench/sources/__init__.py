@@ -1,0 +1,1 @@
+"""Sources list documents and fetch their bytes."""

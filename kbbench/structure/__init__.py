@@ -1,0 +1,1 @@
+"""Structure recovery turns any parser's flat blocks into a section tree."""

@@ -1,0 +1,16 @@
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache(tmp_path_factory):
+    """Tests never touch the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KBBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """For a test that counts work done."""
+    monkeypatch.setenv("KBBENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
