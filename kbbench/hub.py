@@ -1,31 +1,31 @@
 """Models' files, from a local folder or the Hugging Face hub."""
 
+from functools import cache
 from pathlib import Path
 
 from kbbench.errors import KbbenchError
 
+CONFIGURATION = ("*.json", "*.txt", "*.model", "*.jinja")
 
-def model_file(model: str, name: str) -> Path | None:
-    """One file of a model, or None if the model has no such file. Once it is cached, no connection is opened."""
+
+@cache
+def model_folder(model: str, *weights: str) -> Path:
+    """A folder with a model's configuration, its tokenizer and the named files. Once cached, it opens no connection.
+
+    For a model from the hub, the folder's name is the model's revision.
+    """
     if Path(model).is_dir():
-        path = Path(model) / name
-        return path if path.is_file() else None
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+        return Path(model)
+    from huggingface_hub import snapshot_download
 
+    patterns = [*CONFIGURATION, *weights]
     try:
-        cached = try_to_load_from_cache(model, name)
-        if cached is not None:
-            # Any value but a path is the hub's note that the file is known not to exist.
-            return Path(cached) if isinstance(cached, str) else None
-        return Path(hf_hub_download(model, name))
-    except errors.RemoteEntryNotFoundError:
-        return None
+        folder = Path(snapshot_download(model, allow_patterns=patterns, local_files_only=True))
+        if all(any(folder.glob(name)) for name in ("config.json", *weights)):
+            return folder
+    except (OSError, ValueError):
+        pass  # Not cached yet; the download reports any real fault.
+    try:
+        return Path(snapshot_download(model, allow_patterns=patterns))
     except (OSError, ValueError) as error:
         raise KbbenchError(f"The model '{model}' could not be loaded: {error}") from error
-
-
-def required_file(model: str, name: str) -> Path:
-    path = model_file(model, name)
-    if path is None:
-        raise KbbenchError(f"The model '{model}' has no {name}.")
-    return path

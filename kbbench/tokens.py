@@ -5,7 +5,7 @@ from functools import cache
 
 from tokenizers import Tokenizer
 
-from kbbench.hub import required_file
+from kbbench.hub import model_folder
 
 BUDGET_TOKENIZER = "sentence-transformers/all-MiniLM-L6-v2"
 """Budgets are counted with one tokenizer whatever the embedder, so that they are equal across variants."""
@@ -16,7 +16,7 @@ class Tokens:
 
     def __init__(self, model: str) -> None:
         self.model = model
-        self._tokenizer = Tokenizer.from_file(str(required_file(model, "tokenizer.json")))
+        self._tokenizer = Tokenizer.from_file(str(model_folder(model, "tokenizer.json") / "tokenizer.json"))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
 
