@@ -1,0 +1,51 @@
+"""A folder or one file, on this machine or in an object store."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pydantic import field_validator
+
+from kbbench.errors import SourceError
+from kbbench.sources.base import Entry, Known, Source, refuse_credentials
+from kbbench.sources.local import file_entry, folder_entries
+from kbbench.sources.remote import store_entries
+
+
+class Folder(Source):
+    """Every document below a folder, or one file. Hidden files and Office's lock files are passed over."""
+
+    name = "folder"
+
+    path: str
+    """A local path, or a URL that fsspec can open, such as `s3://bucket/policies`."""
+    follow_links: bool = False
+    """Read what a symbolic link points to even if that lies outside the folder."""
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _absolute(cls, value: object) -> object:
+        if not isinstance(value, str | Path):
+            return value
+        path = str(value).removeprefix("file://")
+        if not path:
+            raise ValueError("the path is empty; write . for the current folder")
+        if "://" in path:
+            refuse_credentials(path)
+            return path.rstrip("/")
+        local = Path(path).expanduser()
+        # A link to one file keeps its own name, which is the document's id.
+        return str(local.resolve() if local.is_dir() else local.parent.resolve() / local.name)
+
+    @property
+    def key(self) -> str:
+        return self.path
+
+    def scan(self, known: Mapping[str, Known]) -> Iterator[Entry]:
+        if "://" in self.path:
+            yield from store_entries(self.path)
+        elif (path := Path(self.path)).is_dir():
+            yield from folder_entries(path, self.follow_links)
+        elif path.exists():
+            yield file_entry(path.name, path)
+        else:
+            raise SourceError(f"There is no folder or file {path}.")

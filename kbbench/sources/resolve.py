@@ -1,0 +1,39 @@
+"""From what a user types to a source."""
+
+from pathlib import Path
+from typing import Any
+
+from kbbench.errors import ConfigError
+from kbbench.sources.base import Source
+
+PATH_OPTIONS = ("path", "root")
+
+
+def as_source(value: Source | str | Path, **options: Any) -> Source:
+    """The source that a folder, file, URL or YAML file of one source's options stands for.
+
+    `options` replace the source's own; one that is None is not given.
+    """
+    given = {key: option for key, option in options.items() if option is not None}
+    if isinstance(value, Source):
+        return Source.build(value.model_dump() | given) if given else value
+    text = str(value)
+    if text.lower().startswith(("http://", "https://")):
+        return Source.build({"use": "web", "url": text, **given})
+    if "://" not in text and text.lower().endswith((".yaml", ".yml")):
+        return _from_file(Path(text).expanduser(), given)
+    return Source.build({"use": "folder", "path": text, **given})
+
+
+def _from_file(file: Path, given: dict[str, Any]) -> Source:
+    from kbbench.yaml_file import read_yaml
+
+    spec = read_yaml(file)
+    for key in PATH_OPTIONS:
+        # A path means the same wherever the command is run from.
+        if isinstance(path := spec.get(key), str) and path and "://" not in path:
+            spec[key] = str(file.parent / Path(path).expanduser())
+    try:
+        return Source.build(spec | given)
+    except ConfigError as error:
+        raise ConfigError(f"{file}: {error}") from None
