@@ -1,0 +1,1 @@
+"""Gold sets: reading, checking, labelling and exchanging them."""

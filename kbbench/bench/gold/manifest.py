@@ -1,0 +1,114 @@
+"""What a data set says of itself and of its documents."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from pydantic import Field, JsonValue
+
+from kbbench.bench.gold import values
+from kbbench.bench.gold.files import read_json, read_yaml
+from kbbench.bench.gold.values import Vocabulary, at, text
+from kbbench.errors import KbbenchError
+from kbbench.model.formats import format_of
+from kbbench.model.value import Value
+
+_ABOUT = Vocabulary(name="", description="", licence="license", labelled_by="labelledby labeledby")
+_DOCUMENT = Vocabulary(id="", path="", title="", metadata="", access="roles")
+
+
+class DatasetDocument(Value):
+    id: str
+    path: str
+    """Below `docs/`."""
+    title: str = ""
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    access: tuple[str, ...] = ()
+    """Any one of these roles may read it; with none it is public."""
+
+
+def read_about(path: Path) -> dict[str, str]:
+    """The name, description, licence and `labelled_by` of `dataset.yaml`."""
+    about = {}
+    for row in read_yaml(path):
+        with at(f"{path}, line {row.line}"):
+            about |= {name: text(value) for name, value in _ABOUT.read(row.values).items()}
+    return about
+
+
+def list_files(root: Path) -> list[str]:
+    """The documents below a folder, less hidden files and the lock files of office programs."""
+
+    def refuse(error: OSError) -> None:
+        raise KbbenchError(f"{error.filename} cannot be listed: {error.strerror}.")
+
+    found = []
+    for folder, folders, files in os.walk(root, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__MACOSX"]
+        below = Path(folder).relative_to(root)
+        found += [(below / name).as_posix() for name in files if format_of(name) and not name.startswith((".", "~$"))]
+    return sorted(found)
+
+
+def read_documents(root: Path, listing: Path | None) -> tuple[DatasetDocument, ...]:
+    """Every file below `root`, with what the listing adds, in order of id."""
+    files = list_files(root)
+    spelling = Spelling(files)
+    documents: dict[str, DatasetDocument] = {}
+    for row in read_json(listing) if listing else ():
+        with at(f"{listing}, line {row.line}"):
+            document = _listed(row.values, root, spelling)
+            if documents.setdefault(document.id, document) != document:
+                raise ValueError(f"the id '{document.id}' is listed twice, differently. Remove one.")
+    listed = {document.path for document in documents.values()}
+    for path in (path for path in files if path not in listed):
+        name = unicodedata.normalize("NFC", path)
+        if name in documents:
+            raise KbbenchError(f"{root / path} and {root / documents[name].path} have the same id. Change one.")
+        documents[name] = DatasetDocument(id=name, path=path)
+    return tuple(documents[name] for name in sorted(documents))
+
+
+def _listed(record: object, root: Path, spelling: "Spelling") -> DatasetDocument:
+    given = _DOCUMENT.read(record)
+    # A misnamed access list would leave the document public, so no key is passed over.
+    if unknown := [key for key in record if not _DOCUMENT.get(key)]:  # type: ignore[attr-defined]
+        raise ValueError(f"unknown key '{unknown[0]}'. Use id, path, title or access, and put the rest in metadata.")
+    name, typed = text(given.get("id")), text(given.get("path"))
+    if not (name or typed):
+        raise ValueError("a document needs an id.")
+    path = spelling.resolve(typed or name)
+    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts or not (root / path).is_file():
+        raise ValueError(f"there is no '{path}' below {root}. Correct the path, or remove the line.")
+    return DatasetDocument.model_validate(
+        {
+            "id": name or path,
+            "path": path,
+            "title": text(given.get("title")),
+            "metadata": given.get("metadata") or {},
+            "access": values.names(given.get("access")),
+        }
+    )
+
+
+class Spelling:
+    """Finds the one file that a name can mean: in another case, with backslashes, or without folder or extension."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        self._meanings: dict[str, set[str]] = {}
+        for name in self._names:
+            path = PurePosixPath(self._plain(name) or "_")
+            for form in (str(path), f"docs/{path}", path.name):
+                for spelt in (form, form.removesuffix(path.suffix)):
+                    self._meanings.setdefault(spelt, set()).add(name)
+
+    def resolve(self, name: str) -> str:
+        """The name itself where it means no file, or more than one."""
+        meanings = self._meanings.get(self._plain(name), ())
+        return next(iter(meanings)) if name not in self._names and len(meanings) == 1 else name
+
+    @staticmethod
+    def _plain(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
