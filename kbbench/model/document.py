@@ -60,6 +60,8 @@ class Block(Value):
     rows: Rows | None = None
     """The whole grid, header rows first, a spanning cell repeated in each place that it covers."""
     header_rows: int = 0
+    merged: tuple[tuple[int, int, int, int], ...] = ()
+    """The row, column, height and width of each spanning cell, where the parser saw them."""
     caption: str = ""
     """A table's or figure's caption or lead-in sentence. That text also stays a block of its own."""
     description: str = ""
