@@ -1,0 +1,1 @@
+"""From scores to a decision: paired statistics, the held-out split and the verdict."""

@@ -1,0 +1,1 @@
+"""The gate, which holds a run to a baseline."""

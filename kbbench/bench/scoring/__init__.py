@@ -1,0 +1,1 @@
+"""Scoring one question: what was found, and why the rest was not."""
