@@ -9,6 +9,7 @@ from kbbench.errors import KbbenchError
 from kbbench.hub import model_folder
 
 WEIGHTS = "*.safetensors"
+USUAL_POSITIONS = 512
 
 _loading = threading.Lock()
 
@@ -40,6 +41,25 @@ def load_classifier(model: str) -> Loaded:
     """A model that reads a pair of texts, such as a cross-encoder."""
     with _loading:
         return _load(model, generates=False)
+
+
+def pair_limit(model: str) -> int:
+    """The most tokens that a classifier reads of two texts together."""
+    tokenizer, network = load_classifier(model)
+    limit = min(tokenizer.model_max_length, getattr(network.config, "max_position_embeddings", USUAL_POSITIONS))
+    return int(limit - tokenizer.num_special_tokens_to_add(pair=True))
+
+
+def pair_logits(model: str, first: str, second: str) -> list[float]:
+    """A classifier's outputs for one pair. Pairs go singly: no padding is computed, and no score depends on a batch."""
+    import torch
+
+    tokenizer, network = load_classifier(model)
+    # Callers make the pair fit; a window that begins in mid-word can still come to a token or two more.
+    length = pair_limit(model) + tokenizer.num_special_tokens_to_add(pair=True)
+    inputs = tokenizer([first], [second], truncation=True, max_length=length, return_tensors="pt")
+    with torch.inference_mode():
+        return list(network(**inputs.to(network.device)).logits[0].float().tolist())
 
 
 @cache

@@ -31,3 +31,7 @@ class Answer(Value):
     """What the generator was given."""
     citations: tuple[int, ...] = ()
     """The passages that it cites, as positions from 1, each checked against that passage."""
+    rejected_citations: tuple[int, ...] = ()
+    """Citations that the generator made and the check removed: no such passage, or it does not say that."""
+    withheld: str | None = None
+    """What the generator wrote, where that was not given as the answer because no passage backs it."""
