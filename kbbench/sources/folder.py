@@ -1,9 +1,10 @@
 """A folder or one file, on this machine or in an object store."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from kbbench.errors import SourceError
 from kbbench.sources.base import Entry, Known, Source, refuse_credentials
@@ -20,6 +21,8 @@ class Folder(Source):
     """A local path, or a URL that fsspec can open, such as `s3://bucket/policies`."""
     follow_links: bool = False
     """Read what a symbolic link points to even if that lies outside the folder."""
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    """Fields of one's own for each of its documents, which can filter a search."""
 
     @field_validator("path", mode="before")
     @classmethod
@@ -41,6 +44,9 @@ class Folder(Source):
         return self.path
 
     def scan(self, known: Mapping[str, Known]) -> Iterator[Entry]:
+        return (replace(entry, metadata=self.metadata) if self.metadata else entry for entry in self._entries())
+
+    def _entries(self) -> Iterator[Entry]:
         if "://" in self.path:
             yield from store_entries(self.path)
         elif (path := Path(self.path)).is_dir():

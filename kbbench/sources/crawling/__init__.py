@@ -1,0 +1,1 @@
+"""What the web source is made of."""
