@@ -9,7 +9,7 @@ from lxml import etree
 
 from kbbench.model.document import Block, BlockKind, Locator
 from kbbench.parsers.markup.callouts import callout_label, merge_callout
-from kbbench.parsers.markup.grid import holds_data, read_grid
+from kbbench.parsers.markup.grid import holds_data, table_block
 from kbbench.parsers.markup.tree import Element, classes, words
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -211,11 +211,11 @@ class _Reader:
         if self.flat or not holds_data(table):
             return False
         caption = " ".join(_cell_text(each) for each in table.iterchildren("caption"))
-        rows, header_rows = read_grid(table, _cell_text)
+        block = table_block(table, _cell_text, caption=caption, locators=(Locator(anchor=self.anchor),))
         self._add("caption", caption)
-        if rows:
-            self._keep(Block.table(rows, header_rows, caption=caption, locators=(Locator(anchor=self.anchor),)))
-        return bool(rows or caption)
+        if block:
+            self._keep(block)
+        return bool(block or caption)
 
 
 def _integer(value: str | None, default: int) -> int:

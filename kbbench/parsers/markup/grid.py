@@ -1,9 +1,12 @@
 """An HTML table as a grid."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
+from typing import Any
 
 from kbbench.errors import ParseError
+from kbbench.model.document import Block
 from kbbench.parsers.markup.tree import Element
 
 MAX_COLSPAN = 1000
@@ -24,11 +27,12 @@ def holds_data(table: Element) -> bool:
     return not table.xpath(".//table | .//h1 | .//h2 | .//h3")
 
 
-def read_grid(table: Element, text_of: Callable[[Element], str]) -> tuple[list[list[str]], int]:
-    """The rows, a spanning cell repeated in each place that it covers, and how many of them are headers."""
+def table_block(table: Element, text_of: Callable[[Element], str], **fields: Any) -> Block | None:
+    """The table without its empty rows, a spanning cell repeated in each place that it covers. None if it is empty."""
     rows = _rows(table)
     grid: list[dict[int, str]] = [{} for _ in rows]
     group_ends = {row.getparent(): position + 1 for position, row in enumerate(rows)}
+    spans = []
     size = width = 0
     for position, row in enumerate(rows):
         column, left = 0, group_ends[row.getparent()] - position
@@ -43,10 +47,18 @@ def read_grid(table: Element, text_of: Callable[[Element], str]) -> tuple[list[l
                 raise ParseError(f"one of its tables spreads to more than {MAX_GRID_SIZE:,} cells and characters")
             for covered in grid[position : position + down]:
                 covered.update(dict.fromkeys(range(column, column + across), text))
+            if text and across * down > 1:
+                spans.append((position, column, down, across))
             column += across
-    filled = [(row, cells) for row, cells in zip(rows, grid, strict=True) if any(cells.values())]
-    headers = next((position for position, (row, _) in enumerate(filled) if not _is_header(row)), 1)
-    return [[cells.get(column, "") for column in range(width)] for _, cells in filled], headers
+    filled = [position for position, cells in enumerate(grid) if any(cells.values())]
+    if not filled:
+        return None
+    return Block.table(
+        [[grid[position].get(column, "") for column in range(width)] for position in filled],
+        header_rows=next((count for count, position in enumerate(filled) if not _is_header(rows[position])), 1),
+        merged=tuple((bisect_left(filled, position), *rest) for position, *rest in spans),
+        **fields,
+    )
 
 
 def _rows(table: Element) -> list[Element]:

@@ -1,0 +1,1 @@
+"""From other libraries' output to blocks and pages."""
