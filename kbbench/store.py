@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
+from kbbench.database import connect
 from kbbench.errors import KbbenchError
 
-BUSY_SECONDS = 120
+_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)"
 
 
 def cache_folder() -> Path:
@@ -35,13 +35,9 @@ class Store:
         with self._guarded():
             # The store holds the text of private documents.
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._db = sqlite3.connect(self.path, timeout=BUSY_SECONDS, check_same_thread=False)
-            # Switching to WAL does not wait for a busy database, so two first runs must take turns.
-            with FileLock(folder / "store.lock"):
-                self._db.executescript(
-                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;"
-                    "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)"
-                )
+            self._db = connect(self.path, _SCHEMA)
+            # A power cut may lose the last entries, which are only computed again.
+            self._db.execute("PRAGMA synchronous=NORMAL")
 
     def get(self, key: str) -> bytes | None:
         return self.get_many([key]).get(key)

@@ -19,6 +19,7 @@ class Tokens:
         self._tokenizer = Tokenizer.from_file(str(model_folder(model, "tokenizer.json") / "tokenizer.json"))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
+        self.special = int(self._tokenizer.num_special_tokens_to_add(False))
 
     def count(self, text: str) -> int:
         return self.counts([text])[0]

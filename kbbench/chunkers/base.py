@@ -21,6 +21,8 @@ class ChunkContext:
     limit: int
     """The most tokens of an indexed string that the embedder reads."""
     embed: Callable[[Sequence[str]], NDArray[np.float32]]
+    name: str = ""
+    """The document's id."""
     title: str = ""
     metadata: Mapping[str, JsonValue] = field(default_factory=dict)
 

@@ -24,6 +24,8 @@ class Chunk(Value):
     spans: tuple[Span, ...]
     indexed: str
     """The exact string that is embedded and searched, header included."""
+    keywords: str = ""
+    """More text for keyword search alone, such as a table's figures, which mean nothing to an embedder."""
     parent: int | None = None
     """A position in `Chunking.parents`; a chunk with none is delivered by itself."""
     derived: bool = False
@@ -54,3 +56,14 @@ def render(blocks: Blocks, spans: Iterable[Span]) -> str:
 def locate(blocks: Blocks, spans: Iterable[Span]) -> list[Locator]:
     """The distinct places where some spans lie."""
     return list(dict.fromkeys(place for span in spans for place in blocks[span.block].locate(span.start, span.end)))
+
+
+def merge(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """The same characters in reading order, each once, in as few spans as can be."""
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and merged[-1].block == span.block and span.start <= merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return tuple(merged)

@@ -1,0 +1,129 @@
+"""Small children that are searched, inside the sections that they hydrate to."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+from pydantic import Field
+
+from kbbench.chunkers.base import ChunkContext
+from kbbench.chunkers.body import Section, sections, whole
+from kbbench.chunkers.header import HeadedChunker, HeaderPart
+from kbbench.chunkers.packing import Item, pack
+from kbbench.chunkers.prose_children import prose_children
+from kbbench.chunkers.table_children import table_children
+from kbbench.endpoint import Endpoint
+from kbbench.model.chunk import Chunk, Chunking, Span, merge
+from kbbench.model.document import Document
+
+TABLE_PROMPT = "Say in two sentences what this table shows and what questions it answers.\n\n{caption}\n{table}"
+TABLE_PROMPT_CHARACTERS = 6000
+IN_TABLE, IN_SECTION = 0.0, 0.25
+"""How good a place these are for a parent to end. Any heading is better, and an outer one best."""
+
+
+class ParentChildChunker(HeadedChunker):
+    """Children on sentence boundaries within one section, and parents of whole sections, merged or split to size.
+
+    Table rows, code, short clauses and callouts are never cut. A table that is divided repeats its header.
+    """
+
+    name = "parent_child"
+
+    header: tuple[HeaderPart, ...] = ("title", "metadata", "section")
+    """What each child is indexed under. A document with no title goes by its name."""
+    child_tokens: int = Field(300, ge=32)
+    """The most in a child, header included. The embedder's limit wins."""
+    parent_tokens: int = Field(1500, ge=32)
+    """The most in a parent, unless one block that may not be cut is longer."""
+    children: Literal["passages", "sentences"] = "passages"
+    """`sentences` makes each sentence a child."""
+    tables: Literal["described", "markdown"] = "described"
+    """How a table is searched: by its caption, column names and row labels, or as it is delivered."""
+    table_describer: Endpoint | None = None
+    """A language model that adds a description of each table."""
+
+    def chunk(self, document: Document, context: ChunkContext) -> Chunking:
+        headers = self.headers(document, context)
+        chunks: list[Chunk] = []
+        items: list[Item] = []
+        for section in sections(document):
+            strength = 0.5 + 0.5 / (1 + section.depth)
+            for chunk, size in self._children(document, section, headers.over(section.path), context):
+                if chunks and chunk.spans[-1] == chunks[-1].spans[-1] and chunk.spans[0] in chunks[-1].spans:
+                    size = 0  # It delivers what the child before it does.
+                in_table = chunks and chunks[-1].spans[-1].block == chunk.spans[0].block and len(chunk.spans) > 1
+                items.append(Item(size, IN_TABLE if in_table else strength, chunk.indexed))
+                chunks.append(chunk)
+                strength = IN_SECTION
+        groups = pack(items, self.parent_tokens)
+        return Chunking(
+            chunks=tuple(chunks[i].model_copy(update={"parent": n}) for n, group in enumerate(groups) for i in group),
+            parents=tuple(merge(span for i in group for span in chunks[i].spans) for group in groups),
+        )
+
+    def _children(
+        self, document: Document, section: Section, header: str, context: ChunkContext
+    ) -> Iterator[tuple[Chunk, int]]:
+        """Each child, and the tokens that it delivers."""
+        blocks, tokens = document.blocks, context.tokens
+        most = min(self.child_tokens, context.limit)
+        if tokens.count(header) > most // 2:
+            header = tokens.cut(header, most // 2) + "\n"
+        room = most - tokens.count(header)
+        # What the header or a table's description already says is delivered with the next child, and not indexed twice.
+        said = {blocks[i].caption for i in section.blocks if blocks[i].rows and self.tables == "described"}
+        carried: list[Span] = []
+        for is_table, run in groupby(section.blocks, key=lambda i: bool(blocks[i].rows)):
+            positions = list(run)
+            if is_table:
+                children = [child for i in positions for child in self._table(document, i, header, room, context)]
+            else:
+                while positions and self._in_header(document, positions[0], header):
+                    carried.append(whole(document, positions.pop(0)))
+                if len(positions) == 1 and blocks[positions[0]].text in said and positions[0] != section.blocks[-1]:
+                    carried.append(whole(document, positions.pop()))
+                children = [
+                    (Chunk(spans=child.spans, indexed=header + child.text), child.size)
+                    for child in prose_children(document, positions, room, self.children == "sentences", tokens)
+                    if child.text
+                ]
+                children += self._described(document, positions, header, room, context)
+            for chunk, size in children:
+                size += sum(tokens.count(blocks[span.block].text) for span in carried)
+                yield chunk.model_copy(update={"spans": merge([*carried, *chunk.spans])}), size
+                carried = []
+        if carried:
+            size = sum(tokens.count(blocks[span.block].text) for span in carried)
+            yield Chunk(spans=tuple(carried), indexed=header.strip() or blocks[carried[0].block].text), size
+
+    def _in_header(self, document: Document, position: int, header: str) -> bool:
+        block = document.blocks[position]
+        return block.kind == "heading" and " ".join(block.text.split()) in header
+
+    def _table(
+        self, document: Document, position: int, header: str, room: int, context: ChunkContext
+    ) -> Iterator[tuple[Chunk, int]]:
+        block, described = document.blocks[position], self.tables == "described"
+        most_delivered = min(self.parent_tokens, 2 * self.child_tokens)
+        for number, child in enumerate(
+            table_children(block, position, described, room, most_delivered, context.tokens)
+        ):
+            chunk = Chunk(spans=child.spans, indexed=header + child.text, keywords=child.keywords, derived=described)
+            yield chunk, child.size
+            if number == 0 and self.table_describer:
+                prompt = TABLE_PROMPT.format(caption=block.caption, table=block.text[:TABLE_PROMPT_CHARACTERS])
+                description = context.tokens.cut(self.table_describer.chat(prompt), room)
+                yield Chunk(spans=child.spans, indexed=header + description, derived=True), child.size
+
+    def _described(
+        self, document: Document, positions: list[int], header: str, room: int, context: ChunkContext
+    ) -> Iterator[tuple[Chunk, int]]:
+        """A figure is found by its description, and delivers its own text and its caption."""
+        for i in positions:
+            block = document.blocks[i]
+            if block.description:
+                captions = [j for j in (i - 1, i + 1) if j in positions and document.blocks[j].text == block.caption]
+                spans = merge(whole(document, j) for j in (i, *captions))
+                indexed = header + context.tokens.cut(f"{block.caption}\n{block.description}".strip(), room)
+                yield Chunk(spans=spans, indexed=indexed, derived=True), 0

@@ -1,0 +1,42 @@
+"""Where text may be cut: between sentences, and failing that between lines, clauses, words or tokens."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from kbbench.tokens import Tokens
+
+_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！？]+[”」』）]*\s*|\n\s*\n\s*""")
+_NOT_AN_END = re.compile(r"(?:^|[\s(.])(?:[^\W\d]|[A-Z][a-z]{1,2}|Corp|Prof|Sept|approx|vs|al|pp)$|(?:^|\n)\W*[\d.]+$")
+"""An initial, a short abbreviation, or the number that opens a clause."""
+_LESSER_BREAKS = [re.compile(pattern) for pattern in (r"[;:]\s+", r"\n+", r",\s+|[，、；]", r"\s+")]
+LINE_BREAKS = _LESSER_BREAKS[1:]
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """Ranges that cover the text, each with its trailing space."""
+    ends = [
+        match.end()
+        for match in _SENTENCE_END.finditer(text)
+        if match.end() < len(text)
+        and not (text[match.start()] == "." and _NOT_AN_END.search(text, max(0, match.start() - 12), match.start()))
+    ]
+    return list(pairwise([0, *ends, len(text)]))
+
+
+def shorten(
+    text: str, start: int, end: int, limit: int, tokens: Tokens, breaks: list[re.Pattern[str]] = _LESSER_BREAKS
+) -> Iterator[tuple[int, int, int]]:
+    """One range that is too long as several within the limit, each with its size, cut at the best breaks it has."""
+    if breaks:
+        cuts = [match.end() for match in breaks[0].finditer(text, start, end) if match.end() < end]
+    else:
+        # Half the limit, since a word that is cut may take more tokens than it did whole.
+        step = max(1, limit // 2)
+        cuts = sorted({start + offset for offset, _ in tokens.offsets(text[start:end])[step::step] if offset})
+    ranges = list(pairwise([start, *cuts, end]))
+    for (left, right), size in zip(ranges, tokens.counts([text[a:b] for a, b in ranges]), strict=True):
+        if size > limit and (breaks or cuts):
+            yield from shorten(text, left, right, limit, tokens, breaks[1:])
+        else:
+            yield left, right, size

@@ -1,0 +1,45 @@
+"""Embeddings from an OpenAI-compatible endpoint."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from kbbench.embedders.base import Embedder, Role, Vectors
+from kbbench.endpoint import Endpoint
+from kbbench.model.value import digest
+from kbbench.tokens import BUDGET_TOKENIZER, Tokens, tokens
+
+
+class EndpointEmbedder(Embedder):
+    """A model behind `/v1/embeddings`."""
+
+    name = "endpoint"
+
+    endpoint: Endpoint
+    max_tokens: int = Field(512, ge=16)
+    """The longest passage to send. Longer ones are cut, and counted as truncated."""
+    tokenizer: str = BUDGET_TOKENIZER
+    """What counts those tokens: the model's own name on the hub, if it has one."""
+    batch: int = Field(64, ge=1, le=2048)
+    """Strings in one request."""
+    query_prompt: str = ""
+    """Put before each question."""
+    passage_prompt: str = ""
+    """Put before each chunk."""
+
+    def tokens(self) -> Tokens:
+        return tokens(self.tokenizer)
+
+    def limit(self) -> int:
+        return self.max_tokens - self.tokens().special - self.tokens().count(self.passage_prompt)
+
+    def encode(self, texts: Sequence[str], role: Role) -> Vectors:
+        prompt, limit = self.query_prompt if role == "query" else self.passage_prompt, self.limit()
+        inputs = [prompt + self.tokens().cut(text, limit) for text in texts]
+        batches = (inputs[start : start + self.batch] for start in range(0, len(inputs), self.batch))
+        return np.array([vector for batch in batches for vector in self.endpoint.embed(batch)], np.float32)
+
+    def fingerprint(self) -> str:
+        options = self.model_dump(exclude={"endpoint", "batch"})
+        return digest(self.revision, self.endpoint.url, self.endpoint.model, options)

@@ -1,0 +1,91 @@
+"""What every index does."""
+
+from abc import abstractmethod
+from collections.abc import Collection as Many
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from kbbench.embedders.base import Vectors
+from kbbench.indexes.terms import Language
+from kbbench.stage import Stage
+
+Layer = Literal["chunk", "card"]
+"""A row is a chunk, or a document's card: what the document is called and how it opens."""
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    """32 hexadecimal digits that hash all the rest, so a row is only ever added or deleted."""
+    document: str
+    layer: Layer
+    access: tuple[str, ...]
+    """Empty for a public row."""
+    text: str
+    vector: Vectors | None = None
+    """A card has none."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The rows that a search may rank. Roles and documents match exactly, letter case included."""
+
+    roles: tuple[str, ...] = ()
+    """Rows that are public or that list one of these."""
+    documents: frozenset[str] | None = None
+    """None for every document."""
+    layer: Layer = "chunk"
+
+
+class Hit(NamedTuple):
+    id: str
+    score: float
+
+
+class Collection(Protocol):
+    """The rows of one knowledge base under one embedder. One process writes while any number read.
+
+    It need have no transactions: the catalog decides which rows count.
+    """
+
+    def add(self, rows: Sequence[Row]) -> None:
+        """Durable and searchable on return. Adding a row again changes nothing."""
+
+    def delete(self, ids: Many[str]) -> None:
+        """Ids that are not there are ignored."""
+
+    def ids(self) -> Iterator[str]:
+        """Every row."""
+
+    def dense(self, vector: Vectors, scope: Scope, limit: int) -> list[Hit]:
+        """The nearest rows by cosine, best first."""
+
+    def keyword(self, text: str, scope: Scope, limit: int) -> list[Hit]:
+        """The best rows by BM25, best first. The text is words, never query syntax."""
+
+    def count(self, scope: Scope, term: str | None = None) -> int:
+        """How many rows there are, or how many hold one term as `terms.terms` gives it."""
+
+    def erase(self) -> None:
+        """Leave nothing of deleted rows in storage."""
+
+    def drop(self) -> None:
+        """Remove the whole collection, which is then not used again."""
+
+
+class Index(Stage):
+    kind = "index"
+
+    language: Language = "english"
+    """Whose stemmer and stop words keyword search uses."""
+
+    @abstractmethod
+    def open(self, name: str, folder: Path) -> Collection:
+        """The collection of that name, made if it is new. `folder` is the base's own, for an index that needs one."""
+
+
+def best_first(hits: Iterator[Hit] | Sequence[Hit]) -> list[Hit]:
+    """Equal scores are ordered by id, so that a ranking does not depend on the order of ingestion."""
+    return sorted(hits, key=lambda hit: (-hit.score, hit.id))
