@@ -1,0 +1,133 @@
+"""Paragraphs and list items that a column or page break cut in two."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from kbbench.model.document import Block, Style
+from kbbench.structure.numbering import ATTACHMENT_RANK, read_number
+from kbbench.structure.outline import TEXT_KINDS
+from kbbench.structure.pieces import join
+from kbbench.structure.typography import LARGER
+from kbbench.structure.wording import ends_sentence, is_dangling, is_title_case, is_unspaced
+
+FLOATING = ("furniture", "footnote", "figure", "caption", "table")
+"""What can stand between the two halves of a sentence."""
+FULL_LINE = 60
+"""Characters. A shorter block is a label or a line of an address, unless the next one plainly continues it."""
+LONGEST_LABEL = 20
+LONGEST_JOINED = 20_000
+"""Characters past which a block takes no more, so that unpunctuated text costs linear time."""
+
+_HYPHENATED = re.compile(r"([^\W\d_]+)[-\u00ad\u2010]$")
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def join_text(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks with each broken one made whole, in the place of its first part."""
+    spelling = _Spelling(blocks)
+    joined: list[Block] = []
+    opened: int | None = None
+    past_table = False
+    for block in blocks:
+        first = None if opened is None else joined[opened]
+        if opened is not None and first and _continues(first, block, past_table):
+            joined[opened] = spelling.join(first, block)
+            past_table = False
+            continue
+        joined.append(block)
+        if block.kind in FLOATING or (first and _is_small_print(block, first)):
+            past_table |= block.kind == "table"
+        else:
+            opened = len(joined) - 1 if block.kind in ("paragraph", "list_item") and block.text else None
+            past_table = False
+    return joined
+
+
+def join_titles(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks with `ARTICLE 4` and the title on the line below it as one, and so a title's separate lines."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and _completes_title(joined[-1], block):
+            whole = join(joined[-1], block)
+            joined[-1] = whole.model_copy(update={"style": max(whole.style, block.style, key=_size)})
+        else:
+            joined.append(block)
+    return joined
+
+
+def _size(style: Style | None) -> float:
+    return style.size if style else 0
+
+
+def _completes_title(first: Block, second: Block) -> bool:
+    if len(first.text) > LONGEST_LABEL or len(second.text) > 2 * FULL_LINE or not second.text:
+        return False
+    if first.kind not in TEXT_KINDS or second.kind not in ("paragraph", "heading") or first.pages != second.pages:
+        return False
+    if not first.pages:
+        return False
+    number = read_number(first.text)
+    if number is None or number.rank in (None, ATTACHMENT_RANK) or number.title_at < len(first.text):
+        return False
+    return read_number(second.text) is None and is_title_case(second.text) and not is_dangling(second.text)
+
+
+def _is_small_print(block: Block, beside: Block) -> bool:
+    """A footnote, or a label in a figure, that the parser gave as a paragraph."""
+    return bool(
+        block.kind == "paragraph" and block.style and beside.style and block.style.size * LARGER < beside.style.size
+    )
+
+
+def _continues(first: Block, second: Block, past_table: bool) -> bool:
+    if second.kind != "paragraph" or not second.text or len(first.text) > LONGEST_JOINED:
+        return False
+    if not _is_across_break(first, second) or ends_sentence(first.text):
+        return False
+    if first.style and second.style:
+        sizes = sorted((first.style.size, second.style.size))
+        if sizes[1] > sizes[0] * LARGER:
+            return False
+    if (number := read_number(second.text)) and (number.rank is None or not is_dangling(first.text)):
+        return False
+    if second.text[0].islower():
+        return " " in first.text
+    if past_table or len(first.text) < (FULL_LINE / 3 if is_unspaced(first.text[-1]) else FULL_LINE):
+        return False
+    if is_dangling(first.text):
+        return True
+    return first.style is not None and second.style is not None and first.style.lines > 1 and not second.style.bold
+
+
+def _is_across_break(first: Block, second: Block) -> bool:
+    if not first.locators or not second.locators:
+        return False
+    end, start = first.locators[-1], second.locators[0]
+    if end.page is None or start.page is None:
+        return False
+    if end.page != start.page:
+        return start.page == end.page + 1
+    if end.box is None or start.box is None:
+        return False
+    beside = start.box[0] >= end.box[2] or start.box[2] <= end.box[0]
+    return beside and start.box[1] < end.box[3]
+
+
+class _Spelling:
+    """Decides whether a hyphen at a break is part of the word, by how the document spells that word elsewhere."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._blocks = blocks
+
+    @cached_property
+    def _words(self) -> set[str]:
+        tokens = set(" ".join(block.text for block in self._blocks).lower().split())
+        return {token.strip(".,;:!?()[]\"'“”‘’") for token in tokens}
+
+    def join(self, first: Block, second: Block) -> Block:
+        stem, rest = _HYPHENATED.search(first.text[-40:]), _WORD.match(second.text)
+        if stem and rest:
+            real = not rest[0].islower() or f"{stem[1]}-{rest[0]}".lower() in self._words
+            return join(first, second, "", drop=0 if real else 1)
+        return join(first, second, "" if is_unspaced(first.text[-1]) and is_unspaced(second.text[0]) else " ")
