@@ -180,7 +180,9 @@ class Evidence:
             if block.kind != "paragraph" and block.kind != "heading":
                 return True
             if len(block.text) >= PROSE_CHARACTERS or ends_sentence(block.text):
-                plain = heading.look.capitals or heading.look.underlined or heading.look.size == self.typography.body.size
+                plain = (
+                    heading.look.capitals or heading.look.underlined or heading.look.size == self.typography.body.size
+                )
                 return plain or not self.typography.is_set_like(block, heading.look)
             if self.typography.is_set_like(block, self.typography.body) and not heading.look.capitals:
                 return True
@@ -237,4 +239,6 @@ def _mostly_titled(headings: Iterable[Heading], numbers: dict[int, Number]) -> l
     for heading in headings:
         titled[_series(heading.number)].append(heading)
     counts = Counter(map(_series, numbers.values()))
-    return [heading for series, found in titled.items() if len(found) >= max(2, counts[series] / 5) for heading in found]
+    return [
+        heading for series, found in titled.items() if len(found) >= max(2, counts[series] / 5) for heading in found
+    ]

@@ -119,9 +119,12 @@ class _Tree:
         if above.declared and not below.declared and _kind(above.look) != _kind(below.look):
             return True
         if above.number and below.number:
-            return below.number.scheme != above.number.scheme and (
-                below.number.parts[-1] == 1 or above.look.weight > below.look.weight
-            ) and above.look.weight >= below.look.weight - 4 or len(below.number.parts) > len(above.number.parts)
+            return (
+                below.number.scheme != above.number.scheme
+                and (below.number.parts[-1] == 1 or above.look.weight > below.look.weight)
+                and above.look.weight >= below.look.weight - 4
+                or len(below.number.parts) > len(above.number.parts)
+            )
         if above.look.weight != below.look.weight:
             return above.look.weight > below.look.weight
         return below.number is not None and below.number.scheme[0] == "("

@@ -23,7 +23,9 @@ _PAGE = r"(?:[A-Z]-|\d{1,2}-)?\d{1,4}|[ivx]{1,6}"
 _LEADER = re.compile(rf"(?:[.·…_] ?){{4,}}\s*(?:{_PAGE})(?:\s+|$)")
 _ENDS_IN_PAGE = re.compile(rf"\s(?:{_PAGE})$")
 _PAGE_CELL = re.compile(_PAGE)
-CONTENTS_TITLE = re.compile(r"(?:tableof)?contents?|index|inhalt(?:sverzeichnis)?|sommaire|tabledesmatières|índice|目录|目次")
+CONTENTS_TITLE = re.compile(
+    r"(?:tableof)?contents?|index|inhalt(?:sverzeichnis)?|sommaire|tabledesmatières|índice|目录|目次"
+)
 
 
 class Match(NamedTuple):
@@ -123,7 +125,11 @@ def _close(contents: Contents, run: list[tuple[int, list[str]]], blocks: Sequenc
     if sum(len(titles) for _, titles in run) < FEWEST_ENTRIES:
         return
     contents.positions.update(range(run[0][0], run[-1][0] + 1))
-    lefts = {p: box[0] for p, _ in run if blocks[p].rows is None and (box := blocks[p].locators[0].box if blocks[p].locators else None)}
+    lefts = {
+        p: box[0]
+        for p, _ in run
+        if blocks[p].rows is None and (box := blocks[p].locators[0].box if blocks[p].locators else None)
+    }
     stops: list[float] = []
     for left in sorted(lefts.values()):
         if not stops or left - stops[-1] > INDENT:

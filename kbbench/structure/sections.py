@@ -14,6 +14,7 @@ from kbbench.structure.outline import find_contents, match_bookmarks, match_cont
 from kbbench.structure.page_labels import label_pages
 from kbbench.structure.pieces import cut
 from kbbench.structure.plain_pages import split_plain_pages
+from kbbench.structure.tables import join_tables
 from kbbench.structure.typography import Typography
 
 
@@ -65,6 +66,8 @@ class Sections(Structure):
         if self.join_text:
             blocks = join_text(blocks)
         document = document.model_copy(update={"blocks": tuple(blocks), "pages": pages, **fields})
+        if self.join_tables:
+            document = join_tables(document)
         return document.model_copy(update={"blocks": _with_paths(document.blocks)})
 
     def _headings(
@@ -107,7 +110,9 @@ def _with_headings(blocks: Sequence[Block], headings: Sequence[Heading], levels:
         if position in found:
             end, level = found[position]
             rest = block.text[end:].strip()
-            marked.append((cut(block, 0, end) if rest else block).model_copy(update={"kind": "heading", "level": level}))
+            marked.append(
+                (cut(block, 0, end) if rest else block).model_copy(update={"kind": "heading", "level": level})
+            )
             if rest:
                 marked.append(cut(block, end, len(block.text)).model_copy(update={"kind": "paragraph"}))
         elif block.kind == "heading":
