@@ -74,8 +74,9 @@ def _load(model: str, generates: bool) -> Loaded:
         halved = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         halved = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    bars = tf.logging.is_progress_bar_enabled()
+    bars, verbosity = tf.logging.is_progress_bar_enabled(), tf.logging.get_verbosity()
     tf.logging.disable_progress_bar()
+    tf.logging.set_verbosity_error()
     try:
         loader: Any = tf.AutoModelForSequenceClassification
         if generates:
@@ -88,10 +89,15 @@ def _load(model: str, generates: bool) -> Loaded:
     except (OSError, ValueError) as error:
         raise KbbenchError(f"The model '{model}' could not be loaded: {str(error).splitlines()[0]}") from error
     finally:
+        tf.logging.set_verbosity(verbosity)
         if bars:
             tf.logging.enable_progress_bar()
     if loading["missing_keys"]:
         # transformers fills missing layers at random, and the scores would look like real ones.
         kind = "language model" if generates else "cross-encoder"
         raise KbbenchError(f"The model '{model}' is not a {kind}: it lacks {min(loading['missing_keys'])}.")
+    if not generates:
+        # In bfloat16 a score has under three digits, and close chunks would tie.
+        head = [module for module in network.modules() if isinstance(module, torch.nn.Linear)][-1]
+        head.float().register_forward_pre_hook(lambda _, inputs: inputs[0].float())
     return Loaded(tokenizer, network.to(device).eval())

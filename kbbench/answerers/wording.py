@@ -13,8 +13,8 @@ here him his how i if in into is it its itself just ll m may me might more most 
 or other our out over own per re s same shall she should so some such t than that the their them themselves then there
 these they this those through to too under until up upon us ve very was we were what when where whether which while who
 whom whose why will with within would yes you your yourself"""
-_FRAMING_WORDS = """according additionally answer answers based context contexts finally following follows furthermore given
-hence however include includes including information mention mentioned mentions moreover overall passage passages provided
+_FRAMING_WORDS = """according additionally answer answers approximately based context contexts finally following follows
+furthermore given hence however include includes including information mention mentioned mentions moreover overall passage passages provided
 question says stated states summary sure therefore thus"""
 _NUMBER_WORDS = {
     word: value
