@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from kbbench.model.document import Box
+
+SAME_LINE = 0.6
+"""Baselines this close, in ems of the smaller type, are one line: it takes in a raised mark but not the next line."""
 
 
 class Placed(Protocol):
@@ -27,7 +31,7 @@ class Word(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """A straight horizontal or vertical line: a stroke, or the edge of a filled shape."""
+    """The middle of a straight horizontal or vertical line: a stroke, or a thin filled bar."""
 
     x0: float
     y0: float
@@ -43,6 +47,13 @@ class Fill(NamedTuple):
     x1: float
     y1: float
     color: str
+
+
+class Area(NamedTuple):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 class Face(NamedTuple):
@@ -74,6 +85,9 @@ class Run:
     tag: int | None = None
     """Its marked-content id in a tagged file."""
     split: Callable[[], list[Word]] | None = None
+    baseline: float = 0
+    order: int = 0
+    """Its place in the order in which the file draws text."""
 
     def words(self) -> list[Word]:
         """Each word with its box. Runs are many times cheaper, so ask only where a run may cross a cell's edge."""
@@ -85,3 +99,38 @@ class Run:
 def bounds(things: Iterable[Placed]) -> Box:
     lefts, tops, rights, bottoms = zip(*[(each.x0, each.y0, each.x1, each.y1) for each in things], strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def area(thing: Placed) -> float:
+    return (thing.x1 - thing.x0) * (thing.y1 - thing.y0)
+
+
+def holds(outer: Placed, inner: Placed) -> bool:
+    """Whether the middle of one thing lies in another."""
+    return outer.x0 <= (inner.x0 + inner.x1) / 2 <= outer.x1 and outer.y0 <= (inner.y0 + inner.y1) / 2 <= outer.y1
+
+
+def turn(box: Box, degrees: int, width: float, height: float) -> Box:
+    """Where a box lies once its page, of that width and height, is turned clockwise."""
+    x0, y0, x1, y1 = box
+    for _ in range(degrees // 90 % 4):
+        x0, y0, x1, y1, width, height = height - y1, x0, height - y0, x1, height, width
+    return x0, y0, x1, y1
+
+
+def rows(runs: Iterable[Run]) -> list[list[Run]]:
+    """Runs grouped by the line that they stand on, from the top, and each line from the left."""
+    found: list[list[Run]] = []
+    baseline = size = 0.0
+    for run in sorted(runs, key=attrgetter("baseline")):
+        own = run.face.size
+        if found and run.baseline - baseline < SAME_LINE * (own if own < size else size):
+            found[-1].append(run)
+            if own > size:
+                baseline, size = run.baseline, own
+        else:
+            found.append([run])
+            baseline, size = run.baseline, own
+    for row in found:
+        row.sort(key=attrgetter("x0"))
+    return found

@@ -1,0 +1,119 @@
+"""One page's raw material: its visible text, what it hides, and what it draws."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from pypdfium2 import PdfDocument, PdfPage
+
+from kbbench.model.document import Box, Locator
+from kbbench.page_images import open_pdf
+from kbbench.parsers.layout.drawings import WHITE, Drawings, read_drawings
+from kbbench.parsers.layout.geometry import Area, Fill, Placed, Rule, Run, holds, turn
+from kbbench.parsers.layout.glyphs import Glyphs, read_glyphs, upright
+from kbbench.parsers.layout.mending import mend
+from kbbench.parsers.layout.pdfium import address
+from kbbench.parsers.layout.tags import Tags, read_tags
+
+WATERMARK_SIZE = 18
+"""Diagonal or translucent text this large, in points, is a stamp rather than a chart's label."""
+WATERMARK_REACH = 0.15
+"""So is smaller text that slopes across this share of the page's width."""
+SMALLEST_LEGIBLE = 1.5
+GARBLED_SHARE = 0.2
+"""With less of a page's text in unreadable fonts than this, they are taken for symbols."""
+
+
+@dataclass
+class Sheet:
+    number: int
+    width: float
+    height: float
+    rotation: int
+    """How far it must be turned clockwise to be as it is displayed."""
+    runs: list[Run]
+    hidden: list[Run]
+    """Watermarks, and text that no reader sees."""
+    garbled: list[Run]
+    drawings: Drawings
+    tags: Tags
+    recognised: bool = False
+    """Its text is an invisible layer that an earlier OCR laid over a scan."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.drawings.rules
+
+    @property
+    def fills(self) -> list[Fill]:
+        return self.drawings.fills
+
+    def locator(self, box: Box) -> Locator:
+        x0, y0, x1, y1 = turn(box, self.rotation, self.width, self.height) if self.rotation else box
+        return Locator(page=self.number, box=(round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)))
+
+
+def read_sheets(data: bytes, password: str | None = None) -> Iterator[Sheet]:
+    with open_pdf(data, password) as pdf:
+        for number in range(1, len(pdf) + 1):
+            yield read_sheet(pdf, number)
+
+
+def read_sheet(pdf: PdfDocument, number: int) -> Sheet:
+    page: PdfPage
+    with closing(pdf[number - 1]) as page:
+        crop, displayed = page.get_bbox(), page.get_rotation()
+        tags = read_tags(address(page.raw))
+        # PDFium orders and spaces text by how the page is displayed, so it is read again if that is not upright.
+        glyphs = _glyphs(page, crop, bool(tags))
+        rotation = glyphs.rotation if glyphs.runs else displayed
+        if rotation != displayed:
+            page.set_rotation(rotation)
+            glyphs = _glyphs(page, crop, bool(tags))
+            page.set_rotation(displayed)
+            rotation = glyphs.rotation
+        drawings = read_drawings(address(page.raw), upright(crop, rotation))
+    width, height = crop[2] - crop[0], crop[3] - crop[1]
+    if rotation % 180:
+        width, height = height, width
+    recognised = 2 * len(glyphs.invisible) > len(glyphs.runs) and bool(drawings.images or drawings.curves)
+    hidden = _hidden(glyphs, drawings, Area(0, 0, width, height), recognised)
+    garbled = [run for run in glyphs.runs if run in glyphs.garbled and run not in hidden] if glyphs.garbled else []
+    if garbled and _extent(garbled) < GARBLED_SHARE * _extent(glyphs.runs):
+        garbled = []
+    left_out = hidden.union(garbled)
+    runs = mend([run for run in glyphs.runs if run.text and run not in left_out])
+    aside = [run for run in glyphs.runs if run.text and run in hidden] if hidden else []
+    return Sheet(number, width, height, (displayed - rotation) % 360, runs, aside, garbled, drawings, tags, recognised)
+
+
+def _glyphs(page: PdfPage, crop: Box, tagged: bool) -> Glyphs:
+    with closing(page.get_textpage()) as text:
+        return read_glyphs(address(text.raw), crop, tagged)
+
+
+def _extent(runs: list[Run]) -> float:
+    return sum(run.x1 - run.x0 for run in runs)
+
+
+def _crosses(run: Run, page: Area) -> bool:
+    return run.x1 - run.x0 > WATERMARK_REACH * page.x1 and run.y1 - run.y0 > WATERMARK_REACH * page.x1
+
+
+def _hidden(glyphs: Glyphs, drawings: Drawings, page: Area, recognised: bool) -> set[Run]:
+    hidden = {run for run in glyphs.overlaid if run.face.size >= WATERMARK_SIZE or _crosses(run, page)}
+    if not recognised:
+        hidden |= {run for run in glyphs.invisible if not any(holds(image, run) for image in drawings.images)}
+    grounds: list[Placed] | None = None
+    for run in glyphs.runs:
+        if run.x1 < 0 or run.y1 < 0 or run.x0 > page.x1 or run.y0 > page.y1:
+            hidden.add(run)
+        elif run.face.size < SMALLEST_LEGIBLE and run.y1 - run.y0 < SMALLEST_LEGIBLE:
+            hidden.add(run)
+        elif run.face.color == WHITE and run not in glyphs.invisible:
+            if grounds is None:
+                tinted = (fill for fill in drawings.fills if fill.color != WHITE)
+                grounds = [*drawings.images, *drawings.shadings, *tinted, *drawings.curves]
+            if not any(holds(ground, run) for ground in grounds):
+                hidden.add(run)
+    return hidden
