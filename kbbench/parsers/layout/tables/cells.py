@@ -1,0 +1,50 @@
+"""Cells placed on a grid, and the table block that they make."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from kbbench.model.document import Block, Locator
+from kbbench.parsers.layout.geometry import Run, bounds
+
+_UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+
+
+class Cell(NamedTuple):
+    text: str
+    rows: range
+    columns: range
+
+
+class Table(NamedTuple):
+    cells: Sequence[Cell]
+    header_rows: int
+    runs: Sequence[Run]
+
+    def block(self) -> Block:
+        """Rows and columns in which no text begins are left out."""
+        filled = [cell for cell in self.cells if cell.text]
+        rows = {row: i for i, row in enumerate(sorted({cell.rows[0] for cell in filled}))}
+        columns = {column: i for i, column in enumerate(sorted({cell.columns[0] for cell in filled}))}
+        grid = [[""] * len(columns) for _ in rows]
+        merged = []
+        for cell in filled:
+            down = [rows[row] for row in cell.rows if row in rows]
+            across = [columns[column] for column in cell.columns if column in columns]
+            is_free = not any(grid[row][column] for row in down for column in across)
+            if is_free and len(down) * len(across) > 1:
+                merged.append((down[0], across[0], len(down), len(across)))
+            for row in down:
+                for column in across:
+                    grid[row][column] = f"{grid[row][column]} {cell.text}"
+        header_rows = sum(row < self.header_rows for row in rows)
+        return Block.table(grid, header_rows, merged=tuple(merged), locators=(Locator(box=bounds(self.runs)),))
+
+
+def unwrap(lines: Iterable[str]) -> str:
+    """The lines of one cell as one text."""
+    text = ""
+    for line in lines:
+        is_broken = len(text) > 1 and text[-1] in "-–/" and text[-2] != " "
+        text += line if not text or is_broken or _UNSPACED_SCRIPT.match(text[-1]) else " " + line
+    return text

@@ -1,0 +1,137 @@
+"""Which lines of a table's body begin a row, and which carry on a wrapped cell."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from kbbench.parsers.layout.tables.lines import Line, Phrase, is_number
+from kbbench.parsers.layout.tables.ruling import Ruling
+
+WRAP_GAP = 0.55
+"""Line heights: the lines of one cell are closer than this."""
+ROW_PADDING = 0.15
+"""Line heights by which a gap must differ from another to mean something."""
+
+_UNFINISHED = re.compile(r"(?:[,&/(]|\w[-–]|\b(?:and|or|of|to|for|in|on|by|from|with|the|at|per|before|under|than))$")
+
+
+def rows_of(lines: Sequence[Line], ruling: Ruling) -> list[list[Line]]:
+    """The lines, whose phrases know their columns, grouped into rows."""
+    lines = [line for line in lines if line.phrases]
+    if not lines:
+        return []
+    parted = [_is_parted(above, below, ruling) for above, below in pairwise(lines)]
+    bands = [[lines[0]]]
+    for line, is_parted in zip(lines[1:], parted, strict=True):
+        if is_parted:
+            bands.append([])
+        bands[-1].append(line)
+    edges: dict[int, float] = {}
+    for line in lines:
+        for phrase in line.phrases:
+            if phrase.first == phrase.last:
+                edges[phrase.first] = max(edges.get(phrase.first, 0), phrase.x1)
+    is_banded = len(bands) >= 3 and sum(map(holds_rows, bands)) <= 0.2 * len(bands)
+    rows = []
+    for band in bands:
+        rows += [band] if is_banded and _is_one_row(band) else split_band(band, edges)
+    return rows
+
+
+def holds_rows(band: Sequence[Line]) -> bool:
+    """Whether numbers stand under numbers, as they never do inside a cell."""
+    seen: set[int] = set()
+    for line in band if len(band) > 1 else ():
+        numbers = {phrase.first for phrase in line.phrases if is_number(phrase.text) and phrase.text[-1] not in "-–,"}
+        if numbers & seen:
+            return True
+        seen |= numbers
+    return False
+
+
+def _is_one_row(band: Sequence[Line]) -> bool:
+    labels = [line.phrases[0] for line in band if line.phrases[0].first == 0]
+    has_section = any(a.text.endswith(":") or a.bold != b.bold for a, b in pairwise(labels))
+    is_spaced = any(b.y0 - a.y1 > a.height for a, b in pairwise(band)) and len(labels) > 1
+    has_numbers = any(is_number(phrase.text) for line in band for phrase in line.phrases[1:])
+    return not holds_rows(band) and not has_section and not is_spaced and not (has_numbers and len(labels) > 1)
+
+
+def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]]:
+    """Rows of lines that no rule parts. `edges` has the right edge of each column."""
+    gaps = [below.y0 - above.y1 for above, below in pairwise(band)]
+    full = [
+        gap for gap, line in zip(gaps, band[1:], strict=True) if len(line.phrases) > 1 and line.phrases[0].first == 0
+    ]
+    row_gap = sorted(full)[len(full) // 2] if full else 0
+    rows = [[band[0]]]
+    above = {phrase.first: phrase for phrase in band[0].phrases}
+    for gap, line in zip(gaps, band[1:], strict=True):
+        is_tight = len(full) > 1 and gap < row_gap - ROW_PADDING * line.height
+        if gap > WRAP_GAP * line.height or not _carries_on(above, line, gap, is_tight, edges):
+            rows.append([])
+            above = {}
+        rows[-1].append(line)
+        above.update({phrase.first: phrase for phrase in line.phrases})
+    return rows
+
+
+def _is_parted(above: Line, below: Line, ruling: Ruling) -> bool:
+    """A rule under one phrase alone is an underline or a sum's bar, unless the other line has text there too."""
+    point = below.phrases[0].middle
+    return ruling.across.cross(above.middle, below.middle, point) or ruling.shading.cross(
+        above.middle, below.middle, point
+    )
+
+
+def _carries_on(above: dict[int, Phrase], line: Line, gap: float, is_tight: bool, edges: dict[int, float]) -> bool:
+    stacked = [(above[phrase.first], phrase) for phrase in line.phrases if phrase.first in above]
+    if any(is_number(a.text) and is_number(b.text) and not _UNFINISHED.search(a.text) for a, b in stacked):
+        return False
+    if gap < -0.3 * line.height:
+        return True
+    if not stacked:
+        return is_tight or (list(above) == [0] and not above[0].text.endswith(":") and not above[0].bold)
+    upper, lower = stacked[0]
+    adds_values = any(phrase.first not in above and is_number(phrase.text) for phrase in line.phrases)
+    if lower.first > 0:
+        return (
+            not adds_values
+            and not is_number(lower.text)
+            and not is_number(upper.text)
+            and (is_tight or len(line.phrases) < len(above) or _reads_on(upper, lower))
+        )
+    if (
+        upper.text.endswith(":")
+        or upper.bold != lower.bold
+        or lower.x0 < upper.x0 - upper.size > 0
+        and not _reads_on(upper, lower)
+    ):
+        return False
+    if len(stacked) > 1:
+        return not adds_values and (is_tight or all(_reads_on(a, b) and _is_full(a, b, edges) for a, b in stacked))
+    if is_number(upper.text):
+        return False
+    if _UNFINISHED.search(upper.text) or (_reads_on(upper, lower) and not upper.text[0].islower()):
+        return True
+    if len(above) > 1:
+        return (
+            len(line.phrases) == 1
+            and not lower.text.endswith(":")
+            and (is_tight or (lower.x0 > upper.x0 + 1 and _is_full(upper, lower, edges)))
+        )
+    return _is_full(upper, lower, edges) and (is_tight or upper.text.count(" ") >= 4 or _reads_on(upper, lower))
+
+
+def _reads_on(upper: Phrase, lower: Phrase) -> bool:
+    return (
+        lower.text.lstrip("(")[:1].islower()
+        and not re.match(r"\(?\w[.)] ", lower.text)
+        or bool(_UNFINISHED.search(upper.text))
+    )
+
+
+def _is_full(upper: Phrase, lower: Phrase, edges: dict[int, float]) -> bool:
+    """Whether the lower line's first word would not have fitted on the upper."""
+    word = (lower.x1 - lower.x0) * (len(lower.text.split()[0]) + 1) / len(lower.text)
+    return " " in upper.text and upper.x1 + word > edges.get(upper.first, 0)
