@@ -115,7 +115,7 @@ class Evidence:
             end = stop.end() if stop else 0
             set_apart = lead > start + 2 and abs(lead - end) <= 2
             title = block.text[start:end]
-            if not is_wordy(title) or not title[0].isupper() or _STATEMENT.match(block.text) and not number:
+            if not is_wordy(title) or not title[0].isupper() or (_STATEMENT.match(block.text) and not number):
                 continue
             if number and self._is_counted(position, number) and (set_apart or is_title_case(title)):
                 numbered.append(self.heading(position, end))

@@ -123,8 +123,7 @@ class _Tree:
                 below.number.scheme != above.number.scheme
                 and (below.number.parts[-1] == 1 or above.look.weight > below.look.weight)
                 and above.look.weight >= below.look.weight - 4
-                or len(below.number.parts) > len(above.number.parts)
-            )
+            ) or len(below.number.parts) > len(above.number.parts)
         if above.look.weight != below.look.weight:
             return above.look.weight > below.look.weight
         return below.number is not None and below.number.scheme[0] == "("

@@ -46,7 +46,7 @@ def _runs_on(before: str, line: str, full: float) -> bool:
 
 
 def _breaks(before: str, line: str, full: float) -> bool:
-    if line[0].islower() or is_dangling(before) and not before.endswith(";"):
+    if line[0].islower() or (is_dangling(before) and not before.endswith(";")):
         return False
     ended, short = ends_sentence(before), len(before) < full
     if short and (ended or _is_title(before)):
