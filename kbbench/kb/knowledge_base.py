@@ -17,7 +17,8 @@ from kbbench.kb.catalog import FILE_NAME, Catalog, open_catalog
 from kbbench.kb.filters import Filters
 from kbbench.kb.originals import Originals
 from kbbench.kb.sync import Sync, SyncReport
-from kbbench.kb.view import View, Visible
+from kbbench.kb.view import View
+from kbbench.kb.visible import Visible
 from kbbench.model.chunk import Chunking
 from kbbench.model.document import Document
 from kbbench.model.passage import Answer, Passage
