@@ -1,6 +1,7 @@
 """Small children that are searched, inside the sections that they hydrate to."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Literal
 
@@ -45,21 +46,28 @@ class ParentChildChunker(HeadedChunker):
 
     def chunk(self, document: Document, context: ChunkContext) -> Chunking:
         headers = self.headers(document, context)
-        chunks: list[Chunk] = []
+        # Children that deliver the same uncut block or rows stay together.
+        bundles: list[list[Chunk]] = []
         items: list[Item] = []
         for section in sections(document):
             strength = 0.5 + 0.5 / (1 + section.depth)
             for chunk, size in self._children(document, section, headers.over(section.path), context):
-                if chunks and chunk.spans[-1] == chunks[-1].spans[-1] and chunk.spans[0] in chunks[-1].spans:
-                    size = 0  # It delivers what the child before it does.
-                in_table = chunks and chunks[-1].spans[-1].block == chunk.spans[0].block and len(chunk.spans) > 1
-                items.append(Item(size, IN_TABLE if in_table else strength, chunk.indexed))
-                chunks.append(chunk)
+                last = bundles[-1][-1].spans[-1] if bundles else None
+                if last in chunk.spans:
+                    bundles[-1].append(chunk)
+                    added = size if chunk.spans[-1] != last else 0
+                    items[-1] = replace(items[-1], size=items[-1].size + added)
+                else:
+                    in_table = last and last.block == chunk.spans[0].block and document.blocks[last.block].rows
+                    bundles.append([chunk])
+                    items.append(Item(size, IN_TABLE if in_table else strength, chunk.indexed))
                 strength = IN_SECTION
-        groups = pack(items, self.parent_tokens)
+        families = [[chunk for i in group for chunk in bundles[i]] for group in pack(items, self.parent_tokens)]
         return Chunking(
-            chunks=tuple(chunks[i].model_copy(update={"parent": n}) for n, group in enumerate(groups) for i in group),
-            parents=tuple(merge(span for i in group for span in chunks[i].spans) for group in groups),
+            chunks=tuple(
+                chunk.model_copy(update={"parent": n}) for n, family in enumerate(families) for chunk in family
+            ),
+            parents=tuple(merge(span for chunk in family for span in chunk.spans) for family in families),
         )
 
     def _children(

@@ -10,6 +10,8 @@ _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！？]+[�
 _NOT_AN_END = re.compile(r"(?:^|[\s(.])(?:[^\W\d]|[A-Z][a-z]{1,2}|Corp|Prof|Sept|approx|vs|al|pp)$|(?:^|\n)\W*[\d.]+$")
 """An initial, a short abbreviation, or the number that opens a clause."""
 _LESSER_BREAKS = [re.compile(pattern) for pattern in (r"[;:]\s+", r"\n+", r",\s+|[，、；]", r"\s+")]
+MID_WORD_SLACK = 2
+"""The tokens by which two parts of a word may count for less than they do when joined again."""
 LINE_BREAKS = _LESSER_BREAKS[1:]
 
 
@@ -39,4 +41,4 @@ def shorten(
         if size > limit and (breaks or cuts):
             yield from shorten(text, left, right, limit, tokens, breaks[1:])
         else:
-            yield left, right, size
+            yield left, right, size if breaks else size + MID_WORD_SLACK
