@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from kbbench.bench.gold.manifest import DatasetDocument, Spelling, read_about, read_documents
 from kbbench.bench.gold.questions import RECORDS, SHEETS, read_entries
-from kbbench.bench.gold.values import text
 from kbbench.errors import KbbenchError, NotFoundError
 from kbbench.model.question import Question
 from kbbench.model.value import digest
@@ -49,6 +48,8 @@ class Dataset:
         if not file and not unfinished:
             raise KbbenchError(f"{folder} has no questions.jsonl, questions.csv, questions.xlsx or questions.yaml.")
         entries = read_entries(file).values() if file else ()
+        if not entries and not unfinished:
+            raise KbbenchError(f"{file} holds no questions. Write some, or have them drafted with: kbbench gold draft")
         for evidence, where in (piece for entry in entries for piece in entry.evidence.items()):
             if not (evidence.page or evidence.quote or unfinished):
                 raise KbbenchError(
@@ -115,22 +116,16 @@ def _one_file(folder: Path, stem: str, suffixes: Iterable[str]) -> Path | None:
 
 
 def _spelt_as(documents: tuple[DatasetDocument, ...], questions: Iterable[Question]) -> tuple[Question, ...]:
-    """The questions, with documents named by their ids and filters typed as the metadata is: a cell has only text."""
+    """The questions, with each document named by its id."""
     spelling = Spelling(document.id for document in documents)
-    typed = {
-        (key, text(value)): value
-        for document in documents
-        for key, value in document.metadata.items()
-        if isinstance(value, str | int | float)
-    }
 
     def option(key: str, value: Any) -> Any:
-        if isinstance(value, list):
-            return [option(key, each) for each in value]
-        return spelling.resolve(text(value)) if key == "document" else typed.get((key, text(value)), value)
+        if key != "document" or isinstance(value, dict):
+            return value
+        return [spelling.resolve(each) for each in value] if isinstance(value, list) else spelling.resolve(value)
 
     def respelt(question: Question) -> Question:
-        evidence = (e.model_copy(update={"document": spelling.resolve(e.document)}) for e in question.evidence)
+        evidence = map(spelling.respelt, question.evidence)
         filters = {key: option(key, value) for key, value in question.filters.items()}
         return question.model_copy(update={"evidence": tuple(dict.fromkeys(evidence)), "filters": filters})
 
@@ -145,5 +140,5 @@ def _canonical(question: Question) -> str:
         sorted((e.document, e.page or 0, (e.quote or "").split()) for e in question.evidence),
         sorted(question.tags),
         sorted(question.roles),
-        {key: sorted(map(text, v if isinstance(v, list) else [v])) for key, v in question.filters.items()},
+        {key: sorted(value) if isinstance(value, list) else value for key, value in question.filters.items()},
     )

@@ -12,6 +12,7 @@ from kbbench.bench.gold.files import read_json, read_yaml
 from kbbench.bench.gold.values import Vocabulary, at, text
 from kbbench.errors import KbbenchError
 from kbbench.model.formats import format_of
+from kbbench.model.question import Evidence
 from kbbench.model.value import Value
 
 _ABOUT = Vocabulary(name="", description="", licence="license", labelled_by="labelledby labeledby")
@@ -33,7 +34,7 @@ def read_about(path: Path) -> dict[str, str]:
     about = {}
     for row in read_yaml(path):
         with at(f"{path}, line {row.line}"):
-            about |= {name: text(value) for name, value in _ABOUT.read(row.values).items()}
+            about |= {name: text(value) for name, value in _ABOUT.split(row.values)[0].items()}
     return about
 
 
@@ -71,25 +72,20 @@ def read_documents(root: Path, listing: Path | None) -> tuple[DatasetDocument, .
 
 
 def _listed(record: object, root: Path, spelling: "Spelling") -> DatasetDocument:
-    given = _DOCUMENT.read(record)
+    given, unknown = _DOCUMENT.split(record)
     # A misnamed access list would leave the document public, so no key is passed over.
-    if unknown := [key for key in record if not _DOCUMENT.get(key)]:  # type: ignore[attr-defined]
-        raise ValueError(f"unknown key '{unknown[0]}'. Use id, path, title or access, and put the rest in metadata.")
+    if unknown:
+        raise ValueError(f"unknown key '{min(unknown)}'. Use id, path, title or access, and put the rest in metadata.")
     name, typed = text(given.get("id")), text(given.get("path"))
     if not (name or typed):
         raise ValueError("a document needs an id.")
     path = spelling.resolve(typed or name)
     if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts or not (root / path).is_file():
         raise ValueError(f"there is no '{path}' below {root}. Correct the path, or remove the line.")
-    return DatasetDocument.model_validate(
-        {
-            "id": name or path,
-            "path": path,
-            "title": text(given.get("title")),
-            "metadata": given.get("metadata") or {},
-            "access": values.names(given.get("access")),
-        }
-    )
+    if not isinstance(metadata := given.get("metadata") or {}, dict):
+        raise ValueError('metadata takes keys and values, such as {"year": 2026}.')
+    title, access = text(given.get("title")), values.names(given.get("access"))
+    return DatasetDocument(id=name or path, path=path, title=title, metadata=metadata, access=access)
 
 
 class Spelling:
@@ -108,6 +104,9 @@ class Spelling:
         """The name itself where it means no file, or more than one."""
         meanings = self._meanings.get(self._plain(name), ())
         return next(iter(meanings)) if name not in self._names and len(meanings) == 1 else name
+
+    def respelt(self, evidence: Evidence) -> Evidence:
+        return evidence.model_copy(update={"document": self.resolve(evidence.document)})
 
     @staticmethod
     def _plain(name: str) -> str:

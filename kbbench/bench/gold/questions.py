@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 from kbbench.bench.gold import values
 from kbbench.bench.gold.files import Row, read_json, read_yaml
-from kbbench.bench.gold.sheets import Sheet, read_csv, read_xlsx
+from kbbench.bench.gold.sheets import read_csv, read_xlsx
 from kbbench.bench.gold.values import QUESTION_FIELDS, at, text
 from kbbench.errors import KbbenchError
 from kbbench.model.question import Evidence, Question
 from kbbench.model.value import digest
 
-SHEETS: dict[str, Callable[[Path], Sheet]] = {".csv": read_csv, ".tsv": read_csv, ".xlsx": read_xlsx}
+SHEETS = {".csv": read_csv, ".tsv": read_csv, ".xlsx": read_xlsx}
 RECORDS = {".jsonl": read_json, ".json": read_json, ".yaml": read_yaml, ".yml": read_yaml}
 T = TypeVar("T")
 
@@ -29,6 +29,9 @@ class Entry:
     evidence: dict[Evidence, str] = field(default_factory=dict)
     """Each piece, and where the file has it."""
     rows: list[int] = field(default_factory=list)
+    own: dict[str, Any] = field(default_factory=dict)
+    """The user's own columns or keys, which are kept when the set is saved or exported."""
+    own_of: dict[Evidence, dict[str, Any]] = field(default_factory=dict)
 
     def question(self) -> Question:
         return Question(**self.fields, evidence=tuple(self.evidence))
@@ -36,13 +39,15 @@ class Entry:
 
 def read_questions(path: str | Path) -> tuple[Question, ...]:
     """The questions of a CSV, XLSX, JSONL or YAML file, or an error that names the row and column."""
-    return tuple(entry.question() for entry in read_entries(Path(path)).values())
+    if not (entries := read_entries(Path(path))):
+        raise KbbenchError(f"{path} holds no questions.")
+    return tuple(entry.question() for entry in entries.values())
 
 
 def read_rows(path: Path) -> Iterator[Row]:
     suffix = path.suffix.lower()
     if suffix in SHEETS:
-        return SHEETS[suffix](path).rows()
+        return SHEETS[suffix](path)
     if suffix in RECORDS:
         return RECORDS[suffix](path)
     raise KbbenchError(f"{path}: questions are read from {', '.join([*SHEETS, *RECORDS])}. Save it as one of those.")
@@ -75,11 +80,13 @@ def read_entries(path: Path) -> dict[str, Entry]:
                     f"'{previous}'. Make them agree, or give each question its own id."
                 )
         above = next(reversed(entry.evidence)).document if in_sheet and entry.evidence else ""
-        for evidence in cells.evidence(above):
+        for evidence, own in cells.evidence(above):
             entry.evidence.setdefault(evidence, cells.where)
+            entry.own_of.setdefault(evidence, own)
+        for name, value in cells.own.items():
+            if value != "" and entry.own.setdefault(name, value) != value:
+                entry.own[name] = f"{entry.own[name]}\n{value}"
         entry.rows.append(position)
-    if not entries:
-        raise KbbenchError(f"{path} holds no questions.")
     return entries
 
 
@@ -89,7 +96,10 @@ class _Cells:
     def __init__(self, where: str, record: object, in_sheet: bool = False) -> None:
         self.where, self.in_sheet = where, in_sheet
         with at(where):
-            self.given = QUESTION_FIELDS.read(record)
+            self.given, self.own = QUESTION_FIELDS.split(record)
+        if "evidence" in self.given and not self.given.keys() & {"page", "quote"} and "document" in self.given:
+            # Beside a list of evidence, a key such as `source` is a remark on the question.
+            self.own["source"] = self.given.pop("document")
 
     def place(self, name: str) -> str:
         return f"{self.where}, {'column' if self.in_sheet else 'key'} {name}"
@@ -101,18 +111,19 @@ class _Cells:
     def question_fields(self) -> dict[str, Any]:
         return {name: value for name, convert in _CONVERTERS.items() if (value := self.get(name, convert))}
 
-    def evidence(self, document_above: str = "") -> Iterator[Evidence]:
+    def evidence(self, document_above: str = "") -> Iterator[tuple[Evidence, dict[str, Any]]]:
+        """Each piece, with the user's own keys on it."""
         document, page, quote = self.get("document", text), self.get("page", values.page), self.get("quote", text)
         if (page or quote) and not (document or document_above):
             raise KbbenchError(f"{self.place('document')}: is empty. Name the document that the page or quote is in.")
         if document or page or quote:
-            yield Evidence(document=document or document_above, page=page, quote=quote or None)
+            yield Evidence(document=document or document_above, page=page, quote=quote or None), {}
         nested = self.given.get("evidence") or []
         for piece in nested if isinstance(nested, list) else [nested]:
             cells = _Cells(self.place("evidence"), piece)
             if "evidence" in cells.given or not any(cells.given.get(name) for name in ("document", "page", "quote")):
                 raise KbbenchError(f"{cells.where}: each piece needs a document, and a page or a quote.")
-            yield from cells.evidence()
+            yield from ((evidence, cells.own) for evidence, _ in cells.evidence())
 
 
 def _filters(value: object) -> dict[str, Any]:
@@ -126,13 +137,18 @@ def _filters(value: object) -> dict[str, Any]:
         grouped: dict[str, list[str]] = {}
         for pair in filter(None, pairs):
             grouped.setdefault(pair[1], []).append(pair[2])
-        value = {key: options[0] if len(options) == 1 else options for key, options in grouped.items()}
+        value = grouped
     if not isinstance(value, Mapping | None):
         raise ValueError('expected keys and values, such as {"document": "travel.pdf"}.')
-    for options in (value or {}).values():
-        for option in options if isinstance(options, list) else [options]:
-            text(option)
-    return dict(value or {})
+    return {key: _choices(wanted) for key, wanted in (value or {}).items()}
+
+
+def _choices(wanted: object) -> object:
+    """One filter's value, list or bounds. Filters compare as text, so that is how every format gives them."""
+    if isinstance(wanted, Mapping):
+        return {bound: text(value) for bound, value in wanted.items()}
+    choices = [text(value) for value in (wanted if isinstance(wanted, list) else [wanted])]
+    return choices[0] if len(choices) == 1 else choices
 
 
 _CONVERTERS: dict[str, Callable[[Any], object]] = {

@@ -6,7 +6,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
@@ -19,51 +18,42 @@ from kbbench.errors import KbbenchError
 HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
 DELIMITERS = ",;\t|"
-FORMULA = re.compile(r"'*[=+\-@]")
-"""How a cell starts that a spreadsheet would run. In CSV an apostrophe goes before it."""
 _CELL_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#N/A"}
 _NO_HEADER = "has no header row. Name the columns id, question, answer, document, page, quote."
 
 
-@dataclass(frozen=True)
-class Sheet:
-    path: Path
-    cells: list[list[str]]
-    header: int
-    """The position of the header row in `cells`."""
-    delimiter: str = ""
-    tab: str = ""
-
-    @property
-    def columns(self) -> dict[str, int]:
-        """The position of each field. The column `evidence` holds quotes."""
-        headings = [text(cell) for cell in self.cells[self.header]]
-        with at(f"{self.path}, row {self.header + 1}"):
-            found = {field: headings.index(name) for field, name in QUESTION_FIELDS.keys(headings).items()}
-        if "evidence" in found:
-            found.setdefault("quote", found.pop("evidence"))
-        return found
-
-    def rows(self) -> Iterator[Row]:
-        """The rows below the header, each by its column names."""
-        headings = [text(cell) for cell in self.cells[self.header]]
-        columns = self.columns
-        for number, cells in enumerate(self.cells[self.header + 1 :], self.header + 2):
-            if self.delimiter and any(map(text, cells[len(headings) :])):
-                raise KbbenchError(
-                    f"{self.path}, row {number}: more cells than the header has. "
-                    f"Put double quotes around text that holds {self.delimiter!r}."
-                )
-            values = {field: text(cells[column]) for field, column in columns.items() if column < len(cells)}
-            for field, value in values.items():
-                if value in _CELL_ERRORS:
-                    raise KbbenchError(f"{self.path}, row {number}, column {field}: holds {value}. Retype it as text.")
-            repeats_header = all(values.get(field) == headings[column] for field, column in columns.items())
-            if any(values.values()) and not repeats_header:
-                yield Row(number, {k: v[1:] if v[:1] == "'" and FORMULA.match(v) else v for k, v in values.items()})
+def _rows(path: Path, cells: list[list[str]], header: int, delimiter: str = "") -> Iterator[Row]:
+    """The rows below the header, each by its column names."""
+    headings = [text(cell) for cell in cells[header]]
+    with at(f"{path}, row {header + 1}"):
+        fields = {name: field for field, name in QUESTION_FIELDS.keys(tuple(headings)).items()}
+    names: dict[str, int] = {}
+    for column, heading in enumerate(headings):
+        name = fields.get(heading, heading)
+        if name == "evidence":  # In a cell it can only be a quote, or a remark on one.
+            name = "evidence note" if "quote" in fields.values() else "quote"
+        names[name if name and name not in names else f"column {column + 1}"] = column
+    for number, row in enumerate(cells[header + 1 :], header + 2):
+        typed = [text(cell) for cell in row]
+        if delimiter and any(typed[len(headings) :]):
+            raise KbbenchError(
+                f"{path}, row {number}: more cells than the header has. "
+                f"Put double quotes around text that holds {delimiter!r}."
+            )
+        values = {name: _unguarded(typed[column]) if column < len(typed) else "" for name, column in names.items()}
+        for field in fields.values():
+            if values.get(field) in _CELL_ERRORS:
+                raise KbbenchError(f"{path}, row {number}, column {field}: holds {values[field]}. Retype it as text.")
+        if any(typed) and typed[: len(headings)] != headings:
+            yield Row(number, values)
 
 
-def read_csv(path: Path) -> Sheet:
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(tuple("=+-@＝＋－＠")) else cell
+
+
+def read_csv(path: Path) -> Iterator[Row]:
     source = read_text(path)
     csv.field_size_limit(MAX_BYTES)
 
@@ -81,12 +71,12 @@ def read_csv(path: Path) -> Sheet:
         raise KbbenchError(
             f'{path}, row {len(cells) + 1}: {error}. Close the quoted cell, and write a " inside it as "".'
         ) from None
-    return Sheet(path, cells, header, delimiter=delimiter)
+    return _rows(path, cells, header, delimiter)
 
 
-def read_xlsx(path: Path) -> Sheet:
+def read_xlsx(path: Path) -> Iterator[Row]:
     tabs = {}
-    for tab, formulas in zip(open_workbook(path, True).worksheets, open_workbook(path, False).worksheets, strict=True):
+    for tab, formulas in zip(_workbook(path, True).worksheets, _workbook(path, False).worksheets, strict=True):
         # Some programs declare a size that leaves rows out.
         tab.reset_dimensions()
         formulas.reset_dimensions()
@@ -107,10 +97,10 @@ def read_xlsx(path: Path) -> Sheet:
                     f"{path}, cell {formula.coordinate}: a formula with no saved value. Open the file and save it."
                 )
         cells.append([_shown(cell) for cell in row])
-    return Sheet(path, cells, header, tab=chosen[0])
+    return _rows(path, cells, header)
 
 
-def open_workbook(path: Path, values: bool, read_only: bool = True) -> Any:
+def _workbook(path: Path, values: bool) -> Any:
     from openpyxl import load_workbook
 
     data = io.BytesIO(read_bytes(path))
@@ -118,7 +108,7 @@ def open_workbook(path: Path, values: bool, read_only: bool = True) -> Any:
         if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_BYTES:
             raise KbbenchError(f"{path} unpacks to over the limit of {MAX_BYTES >> 20} MB. Split the set.")
         with warnings.catch_warnings(action="ignore"):
-            return load_workbook(data, read_only=read_only, data_only=values)
+            return load_workbook(data, read_only=True, data_only=values)
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
         raise KbbenchError(f"{path} cannot be opened ({error}). Save it as .xlsx, with no password.") from None
 

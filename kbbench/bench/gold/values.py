@@ -1,16 +1,19 @@
 """Values as people type them, made the same whichever format held them."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from functools import lru_cache
+from typing import Any
 
 from kbbench.errors import KbbenchError
 
 MISSPELT = 0.8
 """An unknown name this like a known one is a slip; any other is the user's own column, and is left alone."""
+PIECE = ("document", "page", "quote")
 _WHOLE = r"(\d+)(?:[.,]0{1,2})?"
 
 
@@ -57,6 +60,9 @@ def page(value: object) -> int | None:
 
 def names(value: object) -> tuple[str, ...]:
     """A list, or one cell of names with commas, semicolons or bars between them."""
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError):
+            value = json.loads(value)
     parts = value if isinstance(value, list) else re.split(r"[,;|\n]", text(value))
     bare = (text(part) if isinstance(value, list) else part.strip(" \t[]\"'") for part in parts)
     return tuple(dict.fromkeys(name for name in bare if name))
@@ -71,40 +77,46 @@ class Vocabulary:
 
     def __init__(self, **synonyms: str) -> None:
         self._fields = {name: field for field, others in synonyms.items() for name in (field, *others.split())}
-        self.field = lru_cache(maxsize=1024)(self._field)
+        self.keys = lru_cache(maxsize=256)(self._keys)
 
     def get(self, name: object) -> str | None:
         return self._fields.get(squashed(name))
 
-    def _field(self, name: str) -> str | None:
-        """The field that a name stands for. A near miss is refused, since ignoring it would drop labels."""
-        if field := self.get(name):
-            return field
-        if near := get_close_matches(squashed(name), set(self._fields.values()), n=1, cutoff=MISSPELT):
-            raise ValueError(f"'{name}' is not a known name. Did you mean '{near[0]}'? If not, rename it.")
-        return None
-
-    def keys(self, given: list[str]) -> dict[str, str]:
+    def _keys(self, given: tuple[str, ...]) -> dict[str, str]:
         """Which of the given names holds each field. A field's own name wins over a synonym."""
         own = {squashed(name) for name in given}
         found: dict[str, str] = {}
         for name in given:
-            field = self.field(name)
+            field = self.get(name)
             if field is None or (squashed(name) != field and field in own):
                 continue
             if field in found:
                 raise ValueError(f"both '{found[field]}' and '{name}' give the {field}. Rename or remove one.")
             found[field] = name
+        for name in (name for name in given if not self.get(name)):
+            self._refuse_slip(name, set(self._fields.values()) - set(found))
         return found
 
-    def read(self, record: object) -> dict[str, object]:
+    def _refuse_slip(self, name: str, absent: set[str]) -> None:
+        """Passing over a field under a name that is nearly right would drop labels."""
+        plain = squashed(name)
+        if self.get(plain.rstrip("0123456789")) in PIECE:
+            raise ValueError(f"'{name}' is not a known name. Give each piece of evidence a row, under the same id.")
+        near = [field for field in PIECE if field in absent and field in re.split(r"[\W_]+", name.casefold())]
+        if near := near or get_close_matches(plain, absent, n=1, cutoff=MISSPELT):
+            raise ValueError(f"'{name}' is not a known name. Did you mean '{near[0]}'? If not, rename it.")
+
+    def split(self, record: object) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A record's values by field, and the rest of them, which are the user's own."""
         if not isinstance(record, Mapping):
             raise ValueError(f"expected keys and values, such as {', '.join(dict.fromkeys(self._fields.values()))}.")
-        return {field: record[key] for field, key in self.keys([str(key) for key in record]).items()}
+        keys = self.keys(tuple(record))
+        rest = {key: value for key, value in record.items() if key not in keys.values()}
+        return {field: record[key] for field, key in keys.items()}, rest
 
 
 QUESTION_FIELDS = Vocabulary(
-    id="qid questionid queryid",
+    id="qid questionid queryid questionno questionnumber",
     question="questions query questiontext",
     answer="answers expectedanswer referenceanswer goldanswer groundtruth",
     evidence="",

@@ -1,0 +1,61 @@
+"""Whether a page says what a quote says. Scoring forgives half of a quote; a label must be right in every word."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from kbbench.bench.quotes import squash
+
+SHOWN_CHARACTERS = 120
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+_GAP = re.compile(r"\.\s?\.\s?\.")
+
+
+def differing_words(quote: str, texts: Sequence[str]) -> list[str]:
+    """The quote's words that the texts do not have beside either neighbour, and its figures that they do not have.
+
+    So text in another order, as from a table or across a running header, passes, and an amended term does not.
+    """
+    letters, figures = "".join(map(squash, texts)), frozenset().union(*map(_figures, texts))
+    differing = []
+    for part in _GAP.split(unicodedata.normalize("NFKC", quote)):
+        words = _WORD.findall(part)
+        plain = [squash(word) for word in words]
+        verbatim = "".join(plain) in letters
+        for i, word in enumerate(words):
+            pairs = ("".join(plain[start : start + 2]) for start in (i - 1, i) if 0 <= start < max(len(words) - 1, 1))
+            # Copying from a PDF adds and drops spaces, also inside figures, but a quote does not end inside one.
+            respaced = verbatim and 0 < i < len(words) - 1
+            absent = word[0].isdigit() and word not in figures and not (respaced and word in _unspaced(texts))
+            if absent or not (verbatim or any(pair in letters for pair in pairs)):
+                differing.append(word)
+    return list(dict.fromkeys(differing))
+
+
+def _unspaced(texts: Sequence[str]) -> str:
+    return "".join("".join(texts).split())
+
+
+@lru_cache(maxsize=64)
+def _figures(text: str) -> frozenset[str]:
+    return frozenset(_FIGURE.findall(unicodedata.normalize("NFKC", text)))
+
+
+def nearest_wording(quote: str, text: str) -> str:
+    """The stretch of a text that is most like a quote, in whole words."""
+    from rapidfuzz.fuzz import partial_ratio_alignment
+
+    text = " ".join(text.split())
+    found = partial_ratio_alignment(" ".join(quote.split()), text)
+    if not found:
+        return ""
+    end = text.find(" ", max(found.dest_end - 1, 0))
+    return text[text.rfind(" ", 0, found.dest_start + 1) + 1 : end if end >= 0 else None]
+
+
+def excerpt(text: str, length: int = SHOWN_CHARACTERS) -> str:
+    """One short line that is safe to print."""
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return line if len(line) <= length else line[: length - 1] + "…"
