@@ -51,7 +51,7 @@ class ByTitle(Chunker):
         chunks = []
         for piece in pieces:
             if spans := trace.follow(piece.text):
-                names = document.blocks[spans[0].block].column_names if piece.metadata.is_continuation else []
+                names = document.blocks[spans[-1].block].column_names if piece.metadata.is_continuation else []
                 chunks.append(Chunk(spans=spans, indexed=" ".join(filter(None, [*names, piece.text]))))
         return Chunking(chunks=tuple(chunks))
 

@@ -1,7 +1,7 @@
 """From another library's chunks, which are only text, back to spans of blocks."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -61,7 +61,8 @@ class Trace:
         if block.rows and position in self._row_ends:
             # A table is delivered in whole rows, under its header.
             ends, offsets = self._row_ends[position], [*block.row_offsets(), len(block.text) + 1]
-            first = min(bisect_right(ends, start), len(ends) - 1) if start else 0
+            reached = min(bisect_left(ends, start), len(ends) - 1)
+            first = min(reached + (ends[reached] == start), len(ends) - 1) if start else 0
             last = len(ends) - 1 if to_end else max(bisect_left(ends, end), first)
             rows = Span(position, offsets[first], offsets[last + 1] - 1)
             return [Span(position, 0, offsets[0] - 1), rows] if first else [rows._replace(start=0)]

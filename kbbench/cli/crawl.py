@@ -33,6 +33,6 @@ def crawl(url: str, folder: Path, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(asdict(frozen))
     else:
-        click.echo(f"Saved {frozen.documents:,} documents in {folder}. Its questions.jsonl is still empty.")
+        click.echo(f"Saved {frozen.documents:,} documents in {folder}. Add questions to it: see kbbench gold --help.")
     if frozen.failures:
         raise SystemExit(1)

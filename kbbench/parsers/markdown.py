@@ -1,6 +1,8 @@
 """Markdown files."""
 
-from typing import TYPE_CHECKING
+import re
+from html import escape
+from typing import TYPE_CHECKING, Any
 
 from kbbench.errors import ParseError
 from kbbench.model.document import Document
@@ -12,6 +14,12 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 100
 """Of quotes and lists, where a list and its item each count. The library drops deeper text without a word."""
+MARKUP_IN_A_LINE = re.compile(
+    r"<!--|</?(?:a|abbr|b|br|code|del|details|div|em|font|i|img|input|ins|kbd|li|mark|ol|p|s|samp|small|span|strong"
+    r"|sub|summary|sup|tt|u|ul|var)[\s/>]",
+    re.IGNORECASE,
+)
+"""Other words in angle brackets, as in `List<String>`, are an author's text."""
 
 
 class Markdown(Parser):
@@ -55,7 +63,13 @@ def _dialect() -> "MarkdownIt":
     from mdit_py_plugins.front_matter import front_matter_plugin
 
     dialect = MarkdownIt("gfm-like2", {"linkify": False, "maxNesting": MAX_NESTING})
+    dialect.add_render_rule("html_inline", _inline_html)
     return dialect.use(front_matter_plugin).use(footnote_plugin).use(admon_plugin).use(anchors_plugin, max_level=6)
+
+
+def _inline_html(_renderer: Any, tokens: Any, position: int, *_: Any) -> str:
+    written: str = tokens[position].content
+    return written if MARKUP_IN_A_LINE.match(written) else escape(written)
 
 
 def _front_matter(text: str) -> dict[str, str] | None:

@@ -17,6 +17,6 @@ class Text(Parser):
     def parse(self, file: File) -> Document:
         from kbbench.parsers.markup.tree import decode
 
-        lines = unicodedata.normalize("NFC", decode(file.data)).splitlines()
+        lines = unicodedata.normalize("NFC", decode(file.data).replace("\u00a0", " ")).splitlines()
         paragraphs = re.split(r"\n{2,}", "\n".join(line.rstrip() for line in lines))
         return Document(blocks=tuple(Block(kind="paragraph", text=text.strip()) for text in paragraphs if text.strip()))

@@ -54,7 +54,6 @@ def freeze(source: Source, folder: Path) -> Frozen:
         }
         (draft / "dataset.yaml").write_text(yaml.safe_dump(about, sort_keys=False), encoding="utf-8")
         (draft / "documents.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        (draft / "questions.jsonl").touch()
         if folder.exists():
             # It may be a shell's current folder, so it is filled rather than replaced.
             for path in sorted(draft.iterdir(), reverse=True):

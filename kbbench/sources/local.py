@@ -39,7 +39,7 @@ def folder_entries(root: Path, follow_links: bool) -> Iterator[Entry]:
         folder, below, ancestors = pending.pop()
         try:
             with os.scandir(folder) as listing:
-                children = sorted((child.name, child.is_symlink(), child.is_dir()) for child in listing)
+                children = sorted((child.name, child.is_symlink(), _is_folder(child)) for child in listing)
         except OSError as error:
             faults.append(f"{folder} cannot be listed: {error.strerror}.")
             continue
@@ -64,6 +64,11 @@ def folder_entries(root: Path, follow_links: bool) -> Iterator[Entry]:
                 pending.append((path, f"{document}/", (*ancestors, target)))
     if faults:
         raise SourceError(" ".join(faults))
+
+
+def _is_folder(child: os.DirEntry[str]) -> bool:
+    # A link that cannot be followed fails by itself, not with its whole folder.
+    return os.path.isdir(child) if child.is_symlink() else child.is_dir()  # noqa: PTH112
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -43,7 +43,7 @@ class _Items:
                 children = [child for child in children if child.label in ASIDES]
                 block = self._floating(item, content)
             elif item.label == "inline":
-                block, children = self._text(item, self._words(children)), []
+                block, children = self._text(item, self._words([item])), []
             elif hasattr(item, "text"):
                 # Text in several styles is an empty item over a group of runs.
                 runs = children[:1] if not item.text and children and children[0].label == "inline" else []
@@ -59,7 +59,11 @@ class _Items:
         return [child.resolve(self.document) for child in item.children]
 
     def _words(self, items: list[Any]) -> str:
-        parts = (part for item in items for part in (getattr(item, "text", ""), self._words(self._children(item))))
+        parts = []
+        for item in items:
+            # The runs of one line hold their own spaces.
+            between = "" if item.label == "inline" else " "
+            parts += [getattr(item, "text", ""), between.join(self._words([child]) for child in self._children(item))]
         return " ".join(filter(None, parts))
 
     def _text(self, item: Any, text: str) -> Block | None:

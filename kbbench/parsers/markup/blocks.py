@@ -157,7 +157,7 @@ class _Reader:
             return
         current = self.open[-1]
         if current.kind == "code":
-            self._add("code", raw.strip("\n").rstrip())
+            self._add("code", "\n".join(line.rstrip() for line in raw.split("\n")).strip("\n"))
         elif current.kind == "heading":
             self._add("heading", _tidy(raw.replace(LINE_BREAK, " ")), current.level)
         elif current.kind == "footnote" and re.fullmatch(r"\[\w{1,3}\]", raw.strip()):
@@ -192,9 +192,11 @@ class _Reader:
 
     def _image(self, image: Element) -> None:
         text, holder = _tidy(image.get("alt", "")), self.open[-1]
-        if self.flat or holder.kind == "heading" or any(piece.strip() for piece in holder.element.itertext()):
+        in_sentence = any(piece.strip() for piece in (*self.pieces[-2:], image.tail or ""))
+        if self.flat or holder.kind == "heading" or in_sentence:
             self.pieces.append(f" {text} " if text else "")
-        else:
+        elif text:
+            self._flush()
             self._add("figure", text)
 
     def _formula(self, math: Element) -> bool:

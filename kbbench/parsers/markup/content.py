@@ -7,6 +7,7 @@ output loses anchors and spans, and drops lists and subheadings that have many l
 import re
 import warnings
 from collections import Counter
+from functools import cache
 from itertools import takewhile
 
 from lxml import etree
@@ -22,13 +23,15 @@ SITE_PARTS = etree.XPath(
     " or ancestor::blockquote or ancestor::figure or ancestor::*[@role='main'])]"
 )
 SITE_NAMES = re.compile(
-    r"(?:^|[-_ ])(?:nav|navbar|navheader|navfooter|navigation|menu|sidebar|footer|breadcrumbs?|cookies?|consent"
-    r"|share|social|related|comments|ads?|promo|newsletter)(?:$|[-_ ])"
+    r"(?:^|[-_ ])(?:nav|navbar|navheader|navfooter|navigation|menu|cookies?|consent"
+    r"|share|social|related|comments|ads?|promo|newsletter)(?:$|[-_ ])|sidebar|footer|breadcrumb"
 )
 SHINGLE = 20
 """Texts are compared in runs of this many letters. A shorter block, such as "Home", could match by chance."""
 MOSTLY = 0.6
 """The share of a block that must be in the extractor's text, or be links, for the block to count as such."""
+WRAPPER = 0.25
+"""An element with this share of the extractor's blocks is content, whatever it is named."""
 
 
 def main_blocks(root: Element) -> list[Block]:
@@ -45,13 +48,16 @@ def main_blocks(root: Element) -> list[Block]:
     region = _widened(next(each for each in _lineage(found[chosen[0]][1]) if holding[each] == len(chosen)))
     titles = [position for position in range(chosen[0]) if found[position][0].level == 1]
 
+    is_links = cache(_is_links)
+
     def belongs(position: int, block: Block, element: Element) -> bool:
         lineage = _lineage(element)
         if region not in lineage:
             return position in titles[-1:]
-        if any(_is_site_part(each) for each in takewhile(lambda each: each not in holding, lineage)):
+        # A wrapper of the content may well be named "with-sidebar".
+        if any(map(_is_site_part, takewhile(lambda each: holding[each] < WRAPPER * len(chosen), lineage))):
             return False
-        return position >= chosen[0] or block.kind == "heading" or not _is_links(element)
+        return position >= chosen[0] or block.kind == "heading" or not is_links(element)
 
     return [block for position, (block, element) in enumerate(found) if belongs(position, block, element)]
 

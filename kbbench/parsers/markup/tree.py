@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from kbbench.errors import ParseError
+from kbbench.model.encoding import to_text
 
 Element = etree._Element
 
@@ -22,14 +23,12 @@ SCREEN_READER_CLASSES = frozenset({"sr-only", "visually-hidden", "screen-reader-
 
 def decode(data: bytes, *, html: bool = False) -> str:
     """A text file's characters. HTML may declare its encoding."""
-    from bs4 import UnicodeDammit
-
     if len(data) > MAX_MARKUP_BYTES:
         raise ParseError(f"it is larger than the limit of {MAX_MARKUP_BYTES >> 20} MiB for a text format; split it")
     if data.startswith(b"%PDF-"):
         raise ParseError("it is a PDF; give it the ending .pdf")
-    text = UnicodeDammit(data, user_encodings=["utf-8"], is_html=html).unicode_markup
-    if text is None or "\0" in text:
+    text = to_text(data, html=html)
+    if "\0" in text:
         raise ParseError("it holds binary data, not text; check that its name has the right ending")
     return text
 

@@ -18,6 +18,7 @@ from kbbench.sources.base import Entry, Known
 from kbbench.sources.crawling.client import MAX_REDIRECTS, REDIRECTS, Client, Reply, UnreachableError
 from kbbench.sources.crawling.page import Page, may_be_document, served_format
 from kbbench.sources.crawling.sitemaps import read_sitemap
+from kbbench.sources.crawling.spool import Spool
 from kbbench.sources.crawling.urls import normalised, untracked
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Crawl:
     def __init__(self, site: "Web", known: Mapping[str, Known]) -> None:
         self.site, self.known, self.allowlist = site, known, site.allowlist()
         self.client = Client(self.allowlist, site.delay, site.timeout, site.retries)
+        self.spool = Spool()
         self.before: dict[str, Page] = {}
         for document, stored in known.items():
             with suppress(ValidationError):
@@ -50,6 +52,8 @@ class Crawl:
         self.complete = True
         """Every link was followed, so a page that was not reached is no longer part of the site."""
         self.failures_in_a_row = 0
+        self.single_file = False
+        """The start is a file such as a PDF, and stands for itself alone."""
 
     def entries(self) -> Iterator[Entry]:
         with closing(self.client), progress(f"Crawling {self.site.url}") as advance:
@@ -61,8 +65,9 @@ class Crawl:
 
     def _frontier(self) -> Iterator[tuple[str, int | None]]:
         yield self.site.url, 0
-        # A start that leads nowhere, such as one PDF, means that document alone.
-        if self.site.sitemaps and self.site.depth != 0 and served_format(self.site.url, {}) in (None, "html"):
+        if self._not_due(self.site.url):
+            self.complete = False  # The sitemaps are due when the start is.
+        elif self.site.sitemaps and not self.single_file:
             self._read_sitemaps()
         taken = 1
         while self.queue:
@@ -94,6 +99,8 @@ class Crawl:
                 yield Entry.failed(url, url, str(error))
             return
         self.failures_in_a_row = 0
+        self.visited.add(page.final)
+        self.single_file |= is_start and page.type != "html"
         self._follow(page.links, depth - 1 if page.forwards and depth is not None else depth)
         if page.forwards:
             if is_start and not self.queue:
@@ -115,7 +122,7 @@ class Crawl:
             uri=page.url,
             type=page.type,
             stamp=page.sha256,
-            read=partial(_fetch_again, self.site, page.final) if body is None else lambda: body,
+            read=partial(_fetch_again, self.site, page.final) if body is None else self.spool.keep(body),
             state=state.model_dump_json(),
             final_url=page.final,
             canonical_url=page.canonical or page.final,
@@ -132,16 +139,18 @@ class Crawl:
                 self.queued.add(link)
                 self.queue.append((link, depth + 1))
 
+    def _not_due(self, url: str) -> Page | None:
+        old, every = self.before.get(url), self.site.every
+        fresh = old and every and 0 <= time.time() - old.checked < every.total_seconds() and old.final in self.allowlist
+        return old if fresh else None
+
     def _visit(self, url: str) -> tuple[Page, bytes | None]:
         """The page at a URL, with its body unless it is unchanged."""
         self.visited.add(url)
-        old, every = self.before.get(url), self.site.every
-        if old and every and 0 <= time.time() - old.checked < every.total_seconds() and old.final in self.allowlist:
-            self.visited.add(old.final)
+        if (old := self._not_due(url)) and (old.final == url or old.final not in self.visited):
             return old, None
         reply = self._request(url)
         final = untracked(reply.url)
-        self.visited.add(final)
         if reply.status == codes.NOT_MODIFIED and final in self.before:
             return self.before[final].model_copy(update={"url": url, "checked": time.time()}), None
         if reply.status != codes.OK:
@@ -164,18 +173,22 @@ class Crawl:
             reply = self.client.get(here, self.site.max_bytes, validators, partial(served_format, here))
             if reply.status not in REDIRECTS:
                 return reply
-            moved = reply.status in (codes.MOVED_PERMANENTLY, codes.PERMANENT_REDIRECT)
-            # A page that is sent elsewhere for now, as to a login, is not gone.
-            fault = SourceError if url in self.known and not moved else _NoDocumentError
+            # A page that is sent elsewhere for now, as to a login or a notice of maintenance, is not gone.
+            diverted = url in self.before and reply.status not in (codes.MOVED_PERMANENTLY, codes.PERMANENT_REDIRECT)
+            if diverted and untracked(reply.target or "") != self.before[url].final:
+                self.complete = False
+            fault = SourceError if diverted and url in self.known else _NoDocumentError
             if not (target := reply.target) or target not in self.allowlist:
-                self.complete &= moved
                 raise fault(f"{here} redirects to {target}, which is not allowed. Start there, or add it to `allow`.")
             if untracked(target) in self.visited and untracked(target) not in map(untracked, hops):
-                raise _NoDocumentError(f"{here} redirects to {target}, which has been read.")
+                raise fault(f"{here} redirects to {target} for now.")
             hops.append(target)
         raise SourceError(f"{url} redirects in a loop.")
 
     def _read_sitemaps(self) -> None:
+        if self.site.depth == 0:
+            self.complete = False
+            return
         try:
             declared = list(self.client.robots(self.site.url).sitemaps)
         except SourceError:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
+from kbbench.model.encoding import to_text
 from kbbench.model.formats import format_of
 from kbbench.model.value import Value
 from kbbench.sources.crawling.client import Reply
@@ -77,9 +78,7 @@ class Page(Value):
 
 
 def _read_html(reply: Reply) -> dict[str, object]:
-    from bs4 import UnicodeDammit
-
-    markup = UnicodeDammit(reply.body, user_encodings=["utf-8"], is_html=True).unicode_markup or ""
+    markup = to_text(reply.body, html=True)
     root = etree.fromstring(markup.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
     if root is None:
         return {}
