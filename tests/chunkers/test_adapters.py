@@ -14,7 +14,27 @@ from kbbench.model.document import Block, Document
 from kbbench.tokens import tokens
 from tests.support.samples import installed
 
-WORDS = ["fee", "late", "a_b", "*", "<b>", "&amp;", "|", "#", "1.", "\n", "\n\n", "\t", "\u00a0", "規則", "x" * 150, "\\", "-", "\x0c", "\x02"]  # fmt: skip
+WORDS = [
+    "fee",
+    "late",
+    "a_b",
+    "*",
+    "<b>",
+    "&amp;",
+    "|",
+    "#",
+    "1.",
+    "\n",
+    "\n\n",
+    "\t",
+    "\u00a0",
+    "規則",
+    "x" * 150,
+    "\\",
+    "-",
+    "\x0c",
+    "\x02",
+]
 
 
 @pytest.fixture(params=[ByTitle(size=120), DoclingHybrid(size=48)], ids=lambda chunker: chunker.name)
