@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from kbbench.model.document import Block
 from kbbench.structure.numbering import Number, read_number, settle, successors
@@ -45,6 +45,8 @@ class Heading:
     number: Number | None = None
     declared: dict[str, int] = field(default_factory=dict)
     """Its level by each outline that has it: `bookmarks`, `tags`, `contents`. 0 is listed, at no known level."""
+    label: str = ""
+    """The block before it, where that is its number set apart, as `Chapter 1` is above a chapter's title."""
 
 
 class Evidence:
@@ -59,8 +61,8 @@ class Evidence:
         ]
         read = ((position, read_number(blocks[position].text)) for position in self.candidates)
         self.numbers = settle({position: number for position, number in read if number})
-        following = successors(self.numbers)
-        self._in_series = {*following, *following.values()}
+        self._following = successors(self.numbers)
+        self._in_series = {*self._following, *self._following.values()}
 
     def heading(self, position: int, end: int | None = None) -> Heading:
         block, number = self.blocks[position], self.numbers.get(position)
@@ -122,6 +124,18 @@ class Evidence:
             elif not number and set_apart and block.kind == "paragraph" and self._is_run_in_title(block, title):
                 plain.append(self.heading(position, end))
         return _mostly_titled(numbered, self.numbers) + (plain if len(plain) >= 3 else [])
+
+    def untitled(self, headings: Sequence[Heading]) -> dict[int, int]:
+        """Each clause that has a number and no title, with the titled clause before it in its series."""
+        titled = {heading.position for heading in headings}
+        return {
+            self._following[heading.position]: heading.position
+            for heading in headings
+            if heading.number
+            and heading.look.size <= self.typography.body.size
+            and (heading.look.run_in or len(heading.number.parts) > 1 or heading.number.scheme[0] == "(")
+            and self._following.get(heading.position, heading.position) not in titled
+        }
 
     def _is_run_in_title(self, block: Block, title: str) -> bool:
         is_body = block.style is not None and self.typography.size(block.style) == self.typography.body.size
@@ -189,6 +203,20 @@ class Evidence:
             if (seen := seen + 1) == LOOK_AHEAD:
                 break
         return False
+
+
+def with_labels(headings: Mapping[int, Heading], blocks: Sequence[Block]) -> list[Heading]:
+    """The headings in order, with a bare `Chapter 1` given to the larger title that follows it."""
+    ordered: list[Heading] = []
+    for position, heading in sorted(headings.items()):
+        label = headings.get(position - 1)
+        number = label.number if label and not label.label and label.text == blocks[position - 1].text else None
+        is_bare = label and number and number.rank is not None and number.title_at >= len(label.text)
+        if is_bare and label and heading.number is None and heading.look.size > label.look.size:
+            heading = replace(heading, number=number, label=label.text, declared=label.declared | heading.declared)
+            ordered.pop()
+        ordered.append(heading)
+    return ordered
 
 
 def without_front_matter(headings: Sequence[Heading], blocks: Sequence[Block], title: int | None) -> list[Heading]:

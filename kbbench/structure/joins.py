@@ -45,12 +45,11 @@ def join_text(blocks: Sequence[Block]) -> list[Block]:
 
 
 def join_titles(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks with `ARTICLE 4` and the title on the line below it as one, and so a title's separate lines."""
+    """The blocks with `ARTICLE 4` and the title on the line below it, in the same size, as one."""
     joined: list[Block] = []
     for block in blocks:
         if joined and _completes_title(joined[-1], block):
-            whole = join(joined[-1], block)
-            joined[-1] = whole.model_copy(update={"style": max(whole.style, block.style, key=_size)})
+            joined[-1] = join(joined[-1], block)
         else:
             joined.append(block)
     return joined
@@ -65,7 +64,9 @@ def _completes_title(first: Block, second: Block) -> bool:
         return False
     if first.kind not in TEXT_KINDS or second.kind not in ("paragraph", "heading") or first.pages != second.pages:
         return False
-    if not first.pages:
+    if not first.pages or max(_size(first.style), _size(second.style)) > LARGER * min(
+        _size(first.style), _size(second.style)
+    ):
         return False
     number = read_number(first.text)
     if number is None or number.rank in (None, ATTACHMENT_RANK) or number.title_at < len(first.text):

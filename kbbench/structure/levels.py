@@ -1,7 +1,8 @@
 """How headings nest. Declared levels decide first, then numbers, then type."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 from kbbench.structure.headings import Heading
 from kbbench.structure.numbering import ATTACHMENT_RANK, DIVISIONS, Number, successors
@@ -16,10 +17,18 @@ _CLOSING = re.compile(r"references?|bibliography|literaturecited|acknowledge?men
 _CHILDLESS = re.compile(rf"{_CLOSING.pattern}|(?:tableof)?contents")
 
 
-def nest(headings: Sequence[Heading], title: int | None) -> list[int]:
-    """The level of each heading, from 1. `title` is the position of the document's own title."""
+def nest(headings: Sequence[Heading], untitled: Mapping[int, int], title: int | None) -> dict[int, tuple[Heading, ...]]:
+    """The headings that are open from each position on, outermost first.
+
+    `untitled` maps a clause with no title to the heading before it in its series, whose section it ends. `title` is
+    the position of the document's own title.
+    """
     tree = _Tree(headings, title)
-    return [tree.add(heading) for heading in headings]
+    by_position = {heading.position: heading for heading in headings}
+    return {
+        position: tree.add(by_position[position]) if position in by_position else tree.close(untitled[position])
+        for position in sorted({*by_position, *untitled})
+    }
 
 
 class _Tree:
@@ -28,14 +37,18 @@ class _Tree:
         self._open: list[Heading] = []
         self._next = successors({heading.position: heading.number for heading in headings if heading.number})
 
-    def add(self, heading: Heading) -> int:
+    def add(self, heading: Heading) -> tuple[Heading, ...]:
         depth = self._declared_depth(heading)
         if depth is None and heading.number:
             depth = self._numbered_depth(heading, heading.number)
         if depth is None:
             depth = self._typographic_depth(heading)
         self._open[min(depth, DEEPEST - 1) :] = [heading]
-        return len(self._open)
+        return tuple(self._open)
+
+    def close(self, position: int) -> tuple[Heading, ...]:
+        self._open = list(takewhile(lambda heading: heading.position != position, self._open))
+        return tuple(self._open)
 
     def _declared_depth(self, heading: Heading) -> int | None:
         outline = next((name for name in OUTLINES if heading.declared.get(name)), None)

@@ -50,14 +50,14 @@ def match_bookmarks(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> d
         if block.kind not in TEXT_KINDS or not wanted & {page, page and page - 1, None}:
             continue
         if len(block.text) <= LONGEST_TITLE:
-            for key in {squash(block.text), _unnumbered(block.text)}:
+            for key in {squash(block.text), unnumbered(block.text)}:
                 whole[page, key].append(position)
                 whole[None, key].append(position)
         if block.style and 0 < block.style.lead < len(block.text):
-            openings[page, _unnumbered(block.text[: block.style.lead])].append((position, block.style.lead))
+            openings[page, unnumbered(block.text[: block.style.lead])].append((position, block.style.lead))
     matches: dict[int, Match] = {}
     for bookmark in bookmarks:
-        keys = [key for key in (squash(bookmark.title), _unnumbered(bookmark.title)) if key]
+        keys = [key for key in (squash(bookmark.title), unnumbered(bookmark.title)) if key]
         # A link's target is often the foot of the page before.
         pages = [bookmark.page, bookmark.page + 1] if bookmark.page else [None]
         for place in ((page, key) for page in pages for key in keys):
@@ -93,13 +93,13 @@ def match_contents(blocks: Sequence[Block], contents: Contents) -> dict[int, Mat
     """For each entry, the most prominent block after the table of contents that has its words and nothing else."""
     if not contents.entries:
         return {}
-    levels = {_unnumbered(entry.title): entry.level for entry in contents.entries}
+    levels = {unnumbered(entry.title): entry.level for entry in contents.entries}
     first = min(contents.positions)
     found: dict[str, list[int]] = defaultdict(list)
     for position in range(first, len(blocks)):
         block = blocks[position]
         eligible = block.kind in TEXT_KINDS and len(block.text) <= LONGEST_TITLE and position not in contents.positions
-        if eligible and (key := _unnumbered(block.text)) and key in levels:
+        if eligible and (key := unnumbered(block.text)) and key in levels:
             found[key].append(position)
     best = {key: max(places, key=lambda place: _prominence(blocks[place])) for key, places in found.items()}
     return {position: Match(levels[key], len(blocks[position].text)) for key, position in best.items()}
@@ -141,7 +141,7 @@ def _close(contents: Contents, run: list[tuple[int, list[str]]], blocks: Sequenc
         contents.entries.extend(Bookmark(title=title, level=level) for title in titles)
 
 
-def _unnumbered(title: str) -> str:
+def unnumbered(title: str) -> str:
     number = read_number(title)
     return squash(title[number.title_at :] if number else title) or squash(title)
 

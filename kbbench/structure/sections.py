@@ -1,12 +1,12 @@
 """The default structure recovery: each step is in a module of its own, and can be switched off."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kbbench.model.document import Block, Document
 from kbbench.structure.base import Structure
 from kbbench.structure.captions import label_captions
 from kbbench.structure.furniture import find_furniture
-from kbbench.structure.headings import Evidence, Heading, without_front_matter
+from kbbench.structure.headings import Evidence, Heading, with_labels, without_front_matter
 from kbbench.structure.joins import join_text, join_titles
 from kbbench.structure.levels import nest
 from kbbench.structure.metadata import find_title, read_metadata
@@ -61,21 +61,22 @@ class Sections(Structure):
         blocks = join_titles(blocks)
         title = find_title(blocks, typography, document.title)
         fields = read_metadata(document, "" if title is None else blocks[title].text) if self.metadata else {}
-        headings = self._headings(document, blocks, typography, title)
-        blocks = _with_headings(blocks, headings, nest(headings, title))
+        blocks = _placed(blocks, self._tree(document, blocks, typography, title))
         if self.join_text:
             blocks = join_text(blocks)
         document = document.model_copy(update={"blocks": tuple(blocks), "pages": pages, **fields})
-        if self.join_tables:
-            document = join_tables(document)
-        return document.model_copy(update={"blocks": _with_paths(document.blocks)})
+        return join_tables(document) if self.join_tables else document
 
-    def _headings(
+    def _tree(
         self, document: Document, blocks: Sequence[Block], typography: Typography, title: int | None
-    ) -> list[Heading]:
+    ) -> dict[int, tuple[Heading, ...]]:
         contents = find_contents(blocks)
         evidence = Evidence(blocks, typography, excluded=contents.positions)
-        tagged = {position: block.level or 0 for position, block in enumerate(blocks) if block.kind == "heading"}
+        tagged = {
+            position: block.level or 0
+            for position, block in enumerate(blocks)
+            if block.kind == "heading" and block.text.strip()
+        }
         found: list[Heading] = []
         # Markup states its headings outright, so a bold or numbered line there is only that.
         if document.pages or not tagged or not self.tags:
@@ -100,35 +101,29 @@ class Sections(Structure):
         if not self.numbering or (tagged and not document.pages):
             for heading in headings.values():
                 heading.number = None
-        return without_front_matter([headings[position] for position in sorted(headings)], blocks, title)
+        kept = without_front_matter(with_labels(headings, blocks), blocks, title)
+        return nest(kept, evidence.untitled(kept), title)
 
 
-def _with_headings(blocks: Sequence[Block], headings: Sequence[Heading], levels: Sequence[int]) -> list[Block]:
-    found = {heading.position: (len(heading.text), level) for heading, level in zip(headings, levels, strict=True)}
-    marked = []
-    for position, block in enumerate(blocks):
-        if position in found:
-            end, level = found[position]
-            rest = block.text[end:].strip()
-            marked.append(
-                (cut(block, 0, end) if rest else block).model_copy(update={"kind": "heading", "level": level})
-            )
-            if rest:
-                marked.append(cut(block, end, len(block.text)).model_copy(update={"kind": "paragraph"}))
-        elif block.kind == "heading":
-            marked.append(block.model_copy(update={"kind": "paragraph", "level": None}))
-        else:
-            marked.append(block)
-    return marked
-
-
-def _with_paths(blocks: Sequence[Block]) -> tuple[Block, ...]:
+def _placed(blocks: Sequence[Block], opened: Mapping[int, tuple[Heading, ...]]) -> list[Block]:
+    """Each block with its section path, and each heading as a block of its own with its level."""
     path: tuple[str, ...] = ()
-    placed = []
-    for block in blocks:
-        if block.kind == "heading" and block.level:
-            path = path[: block.level - 1]
-        placed.append(block.model_copy(update={"section_path": path}))
-        if block.kind == "heading":
-            path = (*path, " ".join(block.text.split()))
-    return tuple(placed)
+    placed: list[Block] = []
+    for position, block in enumerate(blocks):
+        if (above := opened.get(position)) is not None:
+            path = tuple(" ".join(step.split()) for heading in above for step in (heading.label, heading.text) if step)
+        if above and (heading := above[-1]).position == position:
+            if heading.label:
+                placed[-1] = _as_heading(placed[-1], path[:-2])
+            if not block.text[len(heading.text) :].strip():
+                placed.append(_as_heading(block, path[:-1]))
+                continue
+            placed.append(_as_heading(cut(block, 0, len(heading.text)), path[:-1]))
+            block = cut(block, len(heading.text), len(block.text)).model_copy(update={"kind": "paragraph"})
+        kind = "paragraph" if block.kind == "heading" else block.kind
+        placed.append(block.model_copy(update={"kind": kind, "level": None, "section_path": path}))
+    return placed
+
+
+def _as_heading(block: Block, path: tuple[str, ...]) -> Block:
+    return block.model_copy(update={"kind": "heading", "level": len(path) + 1, "section_path": path})
