@@ -9,16 +9,32 @@ from kbbench.cli.group import json_option, main, print_json
 
 @main.command()
 @click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--parser", default="layout", metavar="NAME")
+@click.option("--parser", metavar="NAME", help="Another parser than the pipeline's.")
+@click.option("--pipeline", "pipeline_file", type=click.Path(path_type=Path), help="By default, `structural`.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="For example, parser.ocr=false.")
 @click.option("--password", help="For a locked PDF.")
 @json_option
-def parse(path: Path, parser: str, password: str | None, as_json: bool) -> None:
+def parse(
+    path: Path,
+    parser: str | None,
+    pipeline_file: Path | None,
+    settings: tuple[str, ...],
+    password: str | None,
+    as_json: bool,
+) -> None:
     """Parse one file and recover its structure."""
-    from kbbench.model.formats import File, format_of
-    from kbbench.parsers.base import Parser
+    from kbbench.kb.reading import read_document
+    from kbbench.pipeline import Pipeline, parse_override
 
-    document = Parser.build(parser).read(File(path.name, format_of(path.name) or "pdf", path.read_bytes(), password))
+    pipeline = Pipeline.load(pipeline_file) if pipeline_file else Pipeline.default()
+    overrides = ({"parser": {"use": parser}} if parser else {}) | dict(map(parse_override, settings))
+    document = read_document(path, pipeline.with_overrides(overrides), password)
+    if unread := [str(page.number) for page in document.pages if page.status == "unread"]:
+        click.echo(f"{path.name}: something visible could not be read on these pages: {', '.join(unread)}.", err=True)
     if as_json:
         print_json(document.as_json())
-    else:
-        click.echo("\n\n".join(block.text for block in document.blocks))
+        return
+    for block in document.blocks:
+        if block.kind != "furniture" and block.text:
+            hashes = "#" * (len(block.section_path) + 1) + " " if block.kind == "heading" else ""
+            click.echo(f"{hashes}{block.text}\n")

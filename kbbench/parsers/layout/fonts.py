@@ -22,7 +22,7 @@ BOLD_WEIGHT = 600
 
 def font_face(font: int) -> Face:
     """The face of a PDFium font, as yet with no size or colour."""
-    name = SUBSET.sub("", string("FPDFFont_GetBaseFontName", font, "utf-8"))
+    name = SUBSET.sub("", string("FPDFFont_GetBaseFontName", font, encoding="utf-8"))
     flags = max(function("FPDFFont_GetFlags")(font), 0)
     heavy = flags & FORCE_BOLD_FLAG or function("FPDFFont_GetWeight")(font) >= BOLD_WEIGHT
     return Face(

@@ -45,11 +45,11 @@ def gather(name: str, dtype: type[np.generic], width: int, *arguments: int | Seq
     return table
 
 
-def string(name: str, handle: int, encoding: str = "utf-16-le") -> str:
+def string(name: str, *handles: int, encoding: str = "utf-16-le") -> str:
     """The text that a function writes into a buffer, having first been asked for its length."""
-    size = function(name)(handle, None, 0)
+    size = function(name)(*handles, None, 0)
     buffer = ctypes.create_string_buffer(size)
-    function(name)(handle, buffer, size)
+    function(name)(*handles, buffer, size)
     return buffer.raw.decode(encoding, "replace").rstrip("\0")
 
 

@@ -9,6 +9,7 @@ from pypdfium2 import PdfDocument, PdfPage
 from kbbench.model.document import Box, Locator
 from kbbench.page_images import open_pdf
 from kbbench.parsers.layout.drawings import WHITE, Drawings, read_drawings
+from kbbench.parsers.layout.forms import Field, read_fields
 from kbbench.parsers.layout.geometry import Area, Fill, Placed, Rule, Run, holds, turn
 from kbbench.parsers.layout.glyphs import Glyphs, read_glyphs, upright
 from kbbench.parsers.layout.mending import mend
@@ -37,6 +38,7 @@ class Sheet:
     garbled: list[Run]
     drawings: Drawings
     tags: Tags
+    fields: list[Field]
     recognised: bool = False
     """Its text is an invisible layer that an earlier OCR laid over a scan."""
 
@@ -72,7 +74,8 @@ def read_sheet(pdf: PdfDocument, number: int) -> Sheet:
             glyphs = _glyphs(page, crop, bool(tags))
             page.set_rotation(displayed)
             rotation = glyphs.rotation
-        drawings = read_drawings(address(page.raw), upright(crop, rotation))
+        matrix = upright(crop, rotation)
+        drawings, fields = read_drawings(address(page.raw), matrix), read_fields(page, matrix)
     width, height = crop[2] - crop[0], crop[3] - crop[1]
     if rotation % 180:
         width, height = height, width
@@ -84,7 +87,7 @@ def read_sheet(pdf: PdfDocument, number: int) -> Sheet:
     left_out = hidden.union(garbled)
     runs = mend([run for run in glyphs.runs if run.text and run not in left_out])
     aside = [run for run in glyphs.runs if run.text and run in hidden] if hidden else []
-    return Sheet(number, width, height, (displayed - rotation) % 360, runs, aside, garbled, drawings, tags, recognised)
+    return Sheet(number, width, height, (displayed - rotation) % 360, runs, aside, garbled, drawings, tags, fields, recognised)
 
 
 def _glyphs(page: PdfPage, crop: Box, tagged: bool) -> Glyphs:
