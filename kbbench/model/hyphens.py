@@ -12,7 +12,9 @@ _COMPOUND_HEADS = frozenset(
     "all cross first full half high large long low non one open real second self short small third three two well "
     "world year".split()
 )
-_COMPOUND_TAILS = frozenset("based driven free known level like oriented owned party related specific term wide".split())
+_COMPOUND_TAILS = frozenset(
+    "based driven free known level like oriented owned party related specific term wide".split()
+)
 _SUSPENDED = frozenset({"and", "or", "und", "oder"})
 """As in "pre- and post-war"."""
 SHORTEST_WORD = 4

@@ -73,7 +73,15 @@ def block_of(paragraph: Paragraph, place: Locator, underlines: Underlines, footn
     elif BULLET.match(text) or ENUMERATOR.match(text):
         kind = "list_item"
     lead = (_emphasised(lines, starts) or _underlined(lines, starts, underlines)) if paragraph.role == "text" else 0
-    style = Style(size=face.size, font=face.font, bold=face.bold, italic=face.italic, color=face.color, lines=len(lines), lead=min(lead, len(text)))
+    style = Style(
+        size=face.size,
+        font=face.font,
+        bold=face.bold,
+        italic=face.italic,
+        color=face.color,
+        lines=len(lines),
+        lead=min(lead, len(text)),
+    )
     return Block(kind=kind, text=text, locators=(place,), level=level, style=style)
 
 

@@ -36,7 +36,9 @@ def compose(sheet: Sheet, tables: bool) -> tuple[list[Block], int]:
     flow = [each for part in parts for each in (paragraphs(part, setting) if isinstance(part, list) else [part])]
     footnotes, underlines = _footnotes(flow, body, sheet.height), Underlines(sheet.rules)
     blocks = [
-        each if isinstance(each, Block) else block_of(each, sheet.locator(bounds(each.lines)), underlines, i in footnotes)
+        each
+        if isinstance(each, Block)
+        else block_of(each, sheet.locator(bounds(each.lines)), underlines, i in footnotes)
         for i, each in enumerate(flow)
     ]
     blocks += [solid.block for solid in floating if solid.block]
@@ -54,7 +56,9 @@ def _solids(sheet: Sheet, body: Face, tables: bool) -> tuple[list[Item], list[Ru
 
     def add(block: Block, box: Box, runs: list[Run]) -> None:
         # With no text of its own, it takes the place in the drawing order of the text that ends just above it.
-        above = [run for run in sheet.runs if run.y1 <= box[3] and run.x0 < box[2] and run.x1 > box[0]] if not runs else []
+        above = (
+            [run for run in sheet.runs if run.y1 <= box[3] and run.x0 < box[2] and run.x1 > box[0]] if not runs else []
+        )
         order = min(run.order for run in runs) if runs else max(above, key=lambda run: run.y1).order if above else 0
         solids.append(Item(*box, order, [], block.model_copy(update={"locators": (sheet.locator(box),)})))
         taken.update(runs)
@@ -132,5 +136,7 @@ def _sideways(runs: list[Run], sheet: Sheet, setting: Setting) -> list[Block]:
                 box = turn(bounds(paragraph.lines), 360 - rotation, *size)
                 block = block_of(paragraph, sheet.locator(box), Underlines(()), footnote=False)
                 aside = box[2] < SIDE_MARGIN * sheet.width or box[0] > (1 - SIDE_MARGIN) * sheet.width
-                blocks.append(block.model_copy(update={"kind": "furniture"}) if aside and len(paragraph.lines) < 3 else block)
+                blocks.append(
+                    block.model_copy(update={"kind": "furniture"}) if aside and len(paragraph.lines) < 3 else block
+                )
     return blocks

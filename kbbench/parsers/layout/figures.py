@@ -17,7 +17,9 @@ MAX_GROUPS = 100
 """With more separate marks than this, a page is taken as one drawing."""
 
 
-def find_figures(drawings: Drawings, runs: list[Run], tables: Sequence[Placed], body: Face) -> list[tuple[Area, list[Run]]]:
+def find_figures(
+    drawings: Drawings, runs: list[Run], tables: Sequence[Placed], body: Face
+) -> list[tuple[Area, list[Run]]]:
     """Each figure's box, and the runs that are its labels rather than the page's text."""
     boxes = [box for box, _ in _groups(drawings.images, 1)]
     if len(drawings.curves) >= FEWEST_SHAPES:
@@ -29,7 +31,9 @@ def find_figures(drawings: Drawings, runs: list[Run], tables: Sequence[Placed], 
             continue
         if sum(map(area, inside)) > BACKGROUND_INK * area(box):
             continue
-        if any(len(run.text) > LONGEST_LABEL or run.face.size > 1.1 * body.size for run in inside) or 2 * len(inside) > len(runs):
+        if any(len(run.text) > LONGEST_LABEL or run.face.size > 1.1 * body.size for run in inside) or 2 * len(
+            inside
+        ) > len(runs):
             inside = []
         figures.append((box, inside))
         free = [run for run in free if not holds(box, run)] if inside else free

@@ -55,7 +55,11 @@ def _content(page: PdfPage, annotation: Any) -> tuple[str, str, bool] | None:
         return None
     # A list stores a code for its choice, and shows a label.
     options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
-    chosen = [string("FPDFAnnot_GetOptionLabel", *handles, i) for i in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, i)]
+    chosen = [
+        string("FPDFAnnot_GetOptionLabel", *handles, i)
+        for i in options
+        if raw.FPDFAnnot_IsOptionSelected(form, annotation, i)
+    ]
     return name, " ".join((", ".join(chosen) or string("FPDFAnnot_GetFormFieldValue", *handles)).split()), False
 
 
@@ -65,7 +69,9 @@ def labelled(field: Field, runs: list[Run]) -> tuple[str, Run | None]:
         return field.value, None
     box, words = field.box, [run for run in runs if any(map(str.isalpha, run.text))]
     level = [run for run in words if run.y0 < box.y1 and run.y1 > box.y0 and box.y0 - run.y0 < 0.7 * (run.y1 - run.y0)]
-    before = [(box.x0 - run.x1, run) for run in level if run.x0 < box.x0 and box.x0 - run.x1 < LABEL_BESIDE * run.face.size]
+    before = [
+        (box.x0 - run.x1, run) for run in level if run.x0 < box.x0 and box.x0 - run.x1 < LABEL_BESIDE * run.face.size
+    ]
     after = [(run.x0 - box.x1, run) for run in level if run.x0 > box.x0 and run.x0 - box.x1 < 2 * run.face.size]
     above = [
         (box.y0 - run.y1, run)

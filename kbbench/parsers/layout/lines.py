@@ -10,7 +10,9 @@ from kbbench.parsers.layout.geometry import Face, Run, bounds, rows
 from kbbench.parsers.layout.mending import RAISED, RIGHT_TO_LEFT, SCRIPT_SIZE, WORD_GAP
 
 BULLET = re.compile(r"[•◦▪▫■□●○◆◇♦❖➢➤►▶▸‣⁃∙✓✔✗]|[-–—*·o] (?=\S)|\[[ x]\] ")
-ENUMERATOR = re.compile(r"(?:\(?(?:\d{1,3}|[A-Za-z]|([a-z])\1|[ivx]{2,5}|[IVX]{2,5})(?:\)|\.(?!\d))|\[\d{1,3}\])(?: |$)")
+ENUMERATOR = re.compile(
+    r"(?:\(?(?:\d{1,3}|[A-Za-z]|([a-z])\1|[ivx]{2,5}|[IVX]{2,5})(?:\)|\.(?!\d))|\[\d{1,3}\])(?: |$)"
+)
 CLAUSE_NUMBER = re.compile(r"(?:(?i:section|article|item|part) )?[A-Z]?\d{1,3}(?:\.\d{1,3})*[A-Z]?\.?(?: |$)")
 STRAY_WIDTH = 0.25
 """Against its neighbour, the width below which an overlapping line is only part of a formula in it."""

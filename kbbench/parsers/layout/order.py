@@ -83,7 +83,9 @@ def split_margins(items: list[Item], height: float, em: float) -> tuple[list[Ite
     for i in range(len(bands) - 1, max(first, len(bands) - 1 - MARGIN_LINES), -1):
         if tops[i] > (1 - MARGIN) * height and tops[i] - bottoms[i - 1] > 0.6 * em:
             last = i
-    head, body, foot = ([item for band in part for item in band] for part in (bands[:first], bands[first:last], bands[last:]))
+    head, body, foot = (
+        [item for band in part for item in band] for part in (bands[:first], bands[first:last], bands[last:])
+    )
     return head, body, foot
 
 

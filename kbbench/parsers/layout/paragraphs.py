@@ -53,7 +53,9 @@ class Setting:
             for upper, lower in pairwise(lines):
                 size = body.size if estimated else upper.face.size
                 pitch = (lower.baseline - upper.baseline) / size
-                running = lower.text[0].islower() or (len(upper.text) > 25 and not upper.text[-1].isascii() and upper.text[-1].isalpha())
+                running = lower.text[0].islower() or (
+                    len(upper.text) > 25 and not upper.text[-1].isascii() and upper.text[-1].isalpha()
+                )
                 if running and 0.8 < pitch < WIDEST_PITCH and not SENTENCE_END.search(upper.text[-4:]):
                     pitches.setdefault(size, Counter())[round(pitch, 1)] += 1
         self._pitches = {size: max(counts, key=lambda p: (counts[p], -p)) for size, counts in pitches.items()}
@@ -143,22 +145,35 @@ def _continues(paragraph: Paragraph, line: Line, role: Role, tag: Tag | None, fu
     if full or flows:
         return True
     centred = abs(upper.x0 + upper.x1 - line.x0 - line.x1) < large and abs(upper.x0 - line.x0) > large / 2
-    hangs = len(paragraph.lines) == 1 and marker_length(upper.text) > 0 and INDENT * large < line.x0 - upper.x0 < 6 * large
+    hangs = (
+        len(paragraph.lines) == 1 and marker_length(upper.text) > 0 and INDENT * large < line.x0 - upper.x0 < 6 * large
+    )
     return not ended and (centred or large > DISPLAY_SIZE * setting.body.size or (hangs and upper.face == line.face))
 
 
 def _opens_item(upper: Line, line: Line, full: bool, ended: bool) -> bool:
     if BULLET.match(line.text):
-        return line.text[0] not in "-–—*o" or ended or not full or bool(BULLET.match(upper.text)) or line.x0 < upper.x0 - 1
+        return (
+            line.text[0] not in "-–—*o" or ended or not full or bool(BULLET.match(upper.text)) or line.x0 < upper.x0 - 1
+        )
     if not (match := ENUMERATOR.match(line.text) or CLAUSE_NUMBER.match(line.text)):
         return False
     # A number at the start of a line may be only the next word of a sentence; a tab after it shows that it is not.
-    tabbed = len(line.runs) > 1 and line.ends[0] <= match.end() and line.runs[1].x0 - line.runs[0].x1 > 0.6 * line.face.size
+    tabbed = (
+        len(line.runs) > 1 and line.ends[0] <= match.end() and line.runs[1].x0 - line.runs[0].x1 > 0.6 * line.face.size
+    )
     if line.text[match.end() : match.end() + 1].islower() and match.re is CLAUSE_NUMBER:
         return False
     outdented = line.x0 < upper.x0 - INDENT * line.face.size and match.re is ENUMERATOR
     listed = match.re is ENUMERATOR and bool(ENUMERATOR.match(upper.text)) and abs(line.x0 - upper.x0) < 1
-    return not full or ended or tabbed or listed or (outdented and line.text[0] != "(") or bool(ITEM_END.search(upper.text[-6:]))
+    return (
+        not full
+        or ended
+        or tabbed
+        or listed
+        or (outdented and line.text[0] != "(")
+        or bool(ITEM_END.search(upper.text[-6:]))
+    )
 
 
 def _looks(face: Face) -> tuple[bool, bool, str, str]:

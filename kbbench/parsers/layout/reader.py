@@ -34,7 +34,13 @@ def _read_page(pdf, number, options):
     sheet = read_sheet(pdf, number)
     blocks, _ = compose(sheet, options.tables)
     w, h = pdf.get_page_size(number - 1)
-    return Page(number=number, label=pdf.get_page_label(number - 1) or None, width=w, height=h, status="text" if sheet.runs else "unread"), blocks
+    return Page(
+        number=number,
+        label=pdf.get_page_label(number - 1) or None,
+        width=w,
+        height=h,
+        status="text" if sheet.runs else "unread",
+    ), blocks
 
 
 def _rejoined(blocks: list[Block]) -> tuple[Block, ...]:

@@ -87,7 +87,9 @@ def read_sheet(pdf: PdfDocument, number: int) -> Sheet:
     left_out = hidden.union(garbled)
     runs = mend([run for run in glyphs.runs if run.text and run not in left_out])
     aside = [run for run in glyphs.runs if run.text and run in hidden] if hidden else []
-    return Sheet(number, width, height, (displayed - rotation) % 360, runs, aside, garbled, drawings, tags, fields, recognised)
+    return Sheet(
+        number, width, height, (displayed - rotation) % 360, runs, aside, garbled, drawings, tags, fields, recognised
+    )
 
 
 def _glyphs(page: PdfPage, crop: Box, tagged: bool) -> Glyphs:
