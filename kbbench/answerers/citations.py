@@ -15,13 +15,14 @@ _DECLINES = re.compile(
     r"^\W*(?:unanswerable|no[_ ]answer|unknown|not enough information)\W*$|^no answer was found"
     r"|\b(?:unable to|not able to|cannot|can't|can not|could not|impossible to|not possible to) (?:be )?"
     r"(?:answer|(?:provide|give|find) (?:\w+ ){0,2}answer)"
+    r"|\bnone of the (?:\w+ )?passages\b|\bno mention of\b"
     r"|\bI (?:do not|don't) (?:know|have)|\bI(?: am|'m)? (?:cannot|can't|couldn't|could not|unable to) "
     rf"|\b{_SOURCE} (?:\d |provided |given )?(?:do|does|did)(?: not|n't) (?:\w+ly )?"
     r"(?:provide|contain|mention|say|specify|give|state|include|answer|address|offer|discuss)"
     rf"|\b(?:no|not|insufficient) (?:\w+ ){{0,4}}in (?:any of )?the (?:provided |given )?{_SOURCE}\b",
     re.IGNORECASE,
 )
-_CONTRAST = re.compile(r"[,;] (?:but|however|although)\b,?|;", re.IGNORECASE)
+_CONTRAST = re.compile(r"[,;] (?:but|however|although|and)\b,?|;", re.IGNORECASE)
 
 
 def assertion(sentence: str) -> str:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from kbbench.chunkers.sentences import sentences as sentence_ranges
+from kbbench.indexes.terms import terms as search_terms
 from kbbench.model.numbers import read_number
 
 _FUNCTION_WORDS = """a about above after again all also am an and any are as at be because been before being below between
@@ -14,8 +16,8 @@ or other our out over own per re s same shall she should so some such t than tha
 these they this those through to too under until up upon us ve very was we were what when where whether which while who
 whom whose why will with within would yes you your yourself"""
 _FRAMING_WORDS = """according additionally answer answers approximately based context contexts finally following follows
-furthermore given hence however include includes including information mention mentioned mentions moreover overall passage passages provided
-question says stated states summary sure therefore thus"""
+furthermore given hence however include includes including mention mentioned mentions moreover overall passage passages provided
+question says summary sure therefore thus"""
 _NUMBER_WORDS = {
     word: value
     for words, first, step in (
@@ -35,10 +37,11 @@ _FIGURE = re.compile(
 )
 MARKER = re.compile(r" ?\[((?:passage )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*)\]", re.IGNORECASE)
 """A citation: `[2]`, `[1, 3]` or `[1-3]`."""
-_ABBREVIATION = re.compile(
-    r"(?:^\W*\w{1,2}|\b(?:[A-Z]|\w\.\w|Mrs?|Ms|Dr|St|Nos?|Inc|Ltd|Co|Corp|Fig|Sec|Art|vs|approx|al))\.$"
+NEGATION = "never"
+"""The one term that stands for every way of saying no."""
+_NEGATION = re.compile(
+    r"\b(?:no|not|cannot|(?:do|does|did|is|are|was|were|has|have|ca|wo|\w+ould)n['’]t)\b", re.IGNORECASE
 )
-_SENTENCE_END = re.compile(rf"(?:[.!?][\"”')]?(?:{MARKER.pattern})*(?=\s+[^\sa-z])|[。！？])")
 
 
 class Figure(NamedTuple):
@@ -85,30 +88,22 @@ def missing_figures(claimed: Iterable[Figure], known: Iterable[Figure]) -> list[
 
 
 def terms(text: str) -> list[str]:
-    """The stems of the words that carry meaning, in order. Chinese and Japanese count by the character."""
-    return list(_analyzer().analyze(text))
+    """The stems of the words that carry meaning, in order. Figures are not among them."""
+    # Keyword search drops "not" and "no", on which a claim can turn.
+    words = search_terms(_NEGATION.sub(f" {NEGATION} ", text))
+    return [word for word in words if word[0].isalpha() and word not in _empty_terms()]
 
 
 def sentences(text: str) -> list[str]:
     """A line ends a sentence, as in a list. A citation after the full stop stays with its sentence."""
-    found = []
-    for line in text.splitlines():
-        start = 0
-        for end in _SENTENCE_END.finditer(line):
-            if not _ABBREVIATION.search(line[max(start, end.end() - 12) : end.end()].strip()):
-                found.append(line[start : end.end()])
-                start = end.end()
-        found.append(line[start:])
-    return [sentence.strip() for sentence in found if any(map(str.isalnum, sentence))]
+    found = (
+        line[start:end].strip()
+        for line in text.splitlines()
+        for start, end in sentence_ranges(MARKER.sub(lambda marker: " " * len(marker[0]), line))
+    )
+    return [sentence for sentence in found if any(map(str.isalnum, sentence))]
 
 
 @cache
-def _analyzer() -> Any:
-    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
-
-    unspaced = r"\p{Han}\p{Hiragana}\p{Katakana}"
-    skipped = [*_FUNCTION_WORDS.split(), *_FRAMING_WORDS.split(), *_NUMBER_WORDS, *_SCALES]
-    builder = TextAnalyzerBuilder(Tokenizer.regex(rf"[{unspaced}]|[\p{{L}}\p{{M}}--[{unspaced}]]+"))
-    for step in (Filter.lowercase(), Filter.ascii_fold(), Filter.custom_stopword(skipped), Filter.stemmer("english")):
-        builder = builder.filter(step)
-    return builder.build()
+def _empty_terms() -> frozenset[str]:
+    return frozenset(search_terms(" ".join([_FUNCTION_WORDS, _FRAMING_WORDS, *_NUMBER_WORDS, *_SCALES])))

@@ -1,0 +1,1 @@
+"""Judging answers: faithfulness beside correctness, citations and abstention."""
