@@ -1,6 +1,7 @@
 """Rules that touch, and the areas that they enclose."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,6 +27,9 @@ class Frame:
         # A grid may be open at its sides, top or bottom.
         self.xs = _edges([*(rule.at for rule in down), min(r.start for r in across), max(r.end for r in across)])
         self.ys = _edges([*(rule.at for rule in across), min(r.start for r in down), max(r.end for r in down)])
+        # Where several rules down begin together, a row of names has been divided, with or without a rule across.
+        starts = [y for y, count in Counter(round(rule.start) for rule in down).items() if count > 1]
+        self.ys = sorted([*self.ys, *_edges(y for y in starts if min(abs(y - at) for at in self.ys) > NARROWEST_CELL)])
 
     def holds(self, run: Run) -> bool:
         return self.ys[0] < (run.y0 + run.y1) / 2 < self.ys[-1] and self.xs[0] < (run.x0 + run.x1) / 2 < self.xs[-1]
@@ -34,6 +38,12 @@ class Frame:
         x, y = (run.x0 + run.x1) / 2, (run.y0 + run.y1) / 2
         margin = (run.y1 - run.y0) / 8
         return self.down.cross(run.x0 + 3, run.x1 - 3, y) or self.across.cross(y - margin, y + margin, x)
+
+    def encloses(self, area: Area) -> bool:
+        """Whether rules bound an area above and below, as they bound a cell and not the space between shapes."""
+        edges = [self.ys[row] for row in (area.rows.start, area.rows.stop) if 0 < row < len(self.ys) - 1]
+        middles = [(self.xs[i] + self.xs[i + 1]) / 2 for i in area.columns]
+        return all(self.across.cross(y, y + NARROWEST_CELL, x) for y in edges for x in middles)
 
     def row(self, y: float) -> int:
         return bisect_right(self.ys, y, 1, len(self.ys) - 1) - 1

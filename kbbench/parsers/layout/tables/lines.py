@@ -2,24 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
-from kbbench.parsers.layout.geometry import Run
+from kbbench.parsers.layout.geometry import Run, bounds
+from kbbench.parsers.layout.tables.cells import unwrap
 from kbbench.parsers.layout.tables.ruling import Segments
 
 WORD_GAP = 0.75
 """Ems: a wider gap may be a gutter between columns."""
+WIDE_SPACE = 0.42
+"""Ems: more than a space between words."""
 LETTER_GAP = 0.12
 """Ems: a narrower gap lies inside a word."""
+WIDEST_PITCH = 0.72
+"""Ems a character: a run that is wider has been stretched over a gutter."""
 MARKER_REACH = 6
 """Ems from a bullet to its text."""
 
+_SIGNS = frozenset("$€£¥₹")
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
 _NUMBER = re.compile(
-    rf"[-–−+±<>≤≥~#*(\[ ]*{_SIGN}?[-–−+( ]*[.,]?\d[-–−\d.,/:±%()\[\] ]*(?:[a-zKMB€]|pts?|bps?)?[*†‡§¶¹²³⁰-⁹⁽⁾ ]*"
-    rf"|{_SIGN}? ?(?:[-–—−]{{1,3}}|[*†‡#]+|n\.?/?[am]\.?|N/?[AM]) ?%?"
+    rf"(?!\[\d+[\],])[-–−+±<>≤≥~#*(\[ ]*{_SIGN}?[-–−+( ]*[.,]?\d[-–−\d.,/:±%()\[\] ]*(?:[a-zKMB€]|pts?|bps?)?[*†‡§¶¹²³⁰-⁹⁽⁾ ]*"
+    rf"|{_SIGN}? ?(?:[-–—−]{{1,3}}|[*†‡#]+|n\.?/?[am]\.?|N/?[AM]) ?%?(?: ?\(\w\))?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?(?: ?\(\w\)|[*†¹²³⁰-⁹⁽⁾ ]*)")
 _OPENS = re.compile(rf"\(?{_SIGN}\(?|\(")
@@ -27,6 +33,8 @@ _CLOSES = re.compile(r"\)?%\)?|\)|\) %|[*†‡¹²³⁰-⁹⁽⁾]+")
 _NOTE = re.compile(r"(?:\([a-z1-9]\),? ?)+")
 _BULLET = re.compile(r"[•·▪■□●○◦‣►▶➢✓❖♦◆§o\ue000-\uf8ff]")
 _LEADER = re.compile(r"(?: ?[.…·_]){4,}|…{2,}|[-=]{4,}")
+_LEADER_HINTS = ("..", ". .", "…", "__", "--", "==")
+"""Far cheaper to look for than the pattern."""
 _TWO_AMOUNTS = re.compile(r"[\d)%—] +[-–−($€£]*[\d.—]|\S +[$€£]$|  ")
 _GROUPED_BY_SPACES = re.compile(r"[-–−(]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?\)?")
 
@@ -133,11 +141,23 @@ def lines_of(runs: Iterable[Run], down: Segments | None = None) -> list[Line]:
     return lines
 
 
+def upright_phrase(runs: Sequence[Run]) -> Phrase:
+    """Text that is set vertically, as one phrase in the order in which it is read."""
+    reads_upwards = any(run.rotation == 90 for run in runs)
+    ordered = sorted(runs, key=lambda run: (round(run.x0 / 3), -run.y0), reverse=not reads_upwards)
+    return Phrase(unwrap(run.text for run in ordered), *bounds(runs), ordered)
+
+
 def _phrase(line: Line, down: Segments | None) -> None:
     phrases = line.phrases
     for run in _pieces(line):
-        if phrases and _belongs(phrases[-1], run, down):
+        if not phrases:
+            phrases.append(Phrase.of(run))
+        elif _belongs(phrases[-1], run, down):
             phrases[-1].add(run)
+        elif len(parts := phrases[-1].parts) > 1 and parts[-1].text in _SIGNS and is_number(run.text):
+            # A long label has run up to the currency sign of its first amount.
+            phrases[-1:] = Phrase.joining(parts[:-1]), Phrase.joining([parts[-1], run])
         else:
             phrases.append(Phrase.of(run))
 
@@ -146,12 +166,10 @@ def _pieces(line: Line) -> Iterator[Run]:
     """A line's runs without dot leaders, and cut into words where one may hold several cells."""
     for run in line.runs:
         text = run.text
-        if (".." in text or ". ." in text or "…" in text or "__" in text or "--" in text or "==" in text) and (
-            _LEADER.search(text)
-        ):
+        if any(map(text.__contains__, _LEADER_HINTS)) and _LEADER.search(text):
             line.has_leader = line.has_leader or "." in text or "…" in text
             yield from _without_leader(run)
-        elif text == "." and line.has_leader:
+        elif line.has_leader and not text.strip(". "):
             continue
         elif " " in text and _holds_cells(run):
             yield from words_of(run)
@@ -161,34 +179,20 @@ def _pieces(line: Line) -> Iterator[Run]:
 
 def _holds_cells(run: Run) -> bool:
     text = run.text
-    is_stretched = run.x1 - run.x0 > 0.72 * run.face.size * len(text) and text.isascii()
-    return is_stretched or (
-        text[-1] in "0123456789)%—$€£"
-        and bool(_TWO_AMOUNTS.search(text[-24:]))
-        and not _GROUPED_BY_SPACES.fullmatch(text)
-    )
+    if run.x1 - run.x0 > WIDEST_PITCH * run.face.size * len(text) and text.isascii():
+        return True
+    ends_in_amounts = text[-1] in "0123456789)%—$€£" and _TWO_AMOUNTS.search(text[-24:])
+    return bool(ends_in_amounts) and not _GROUPED_BY_SPACES.fullmatch(text)
 
 
 def _without_leader(run: Run) -> Iterator[Run]:
+    letter = run.face.size / 2
     for word in words_of(run):
-        pitch = (word.x1 - word.x0) / len(word.text)
-        head, *tail = _LEADER.split(word.text)
+        head, *rest = _LEADER.split(word.text)
         if head.strip(".…"):
-            yield (
-                Run(
-                    head,
-                    word.x0,
-                    word.y0,
-                    min(word.x1, word.x0 + len(head) * max(pitch, run.face.size / 2)),
-                    word.y1,
-                    run.face,
-                    spaced=True,
-                )
-                if tail
-                else word
-            )
-        if tail and tail[-1]:
-            yield Run(tail[-1], word.x1 - len(tail[-1]) * run.face.size / 2, word.y0, word.x1, word.y1, run.face)
+            yield replace(word, text=head, x1=min(word.x1, word.x0 + len(head) * letter), split=None) if rest else word
+        if rest and rest[-1]:
+            yield replace(word, text=rest[-1], x0=word.x1 - len(rest[-1]) * letter, split=None)
 
 
 def _belongs(phrase: Phrase, run: Run, down: Segments | None) -> bool:
@@ -211,13 +215,14 @@ def _belongs(phrase: Phrase, run: Run, down: Segments | None) -> bool:
         return True
     if gap > WORD_GAP:
         return False
-    if is_number(text) and _OPENS.match(run.text) and run.text[0] != "(":
-        return False
-    if is_number(text) and is_number(run.text):
-        return gap < 0.4 and (
-            run.text[0] in "(-–±" or text[-1] in "-–±," or bool(_GROUPED_BY_SPACES.fullmatch(f"{text} {run.text}"))
-        )
-    return True
+    if not is_number(text):
+        return True
+    if run.text[0] in _SIGNS:
+        return text[-1] in "-–"
+    if not is_number(run.text):
+        return True
+    is_one = run.text[0] in "(-–±" or text[-1] in "-–±," or _GROUPED_BY_SPACES.fullmatch(f"{text} {run.text}")
+    return gap < WIDE_SPACE and bool(is_one)
 
 
 def gaps_of(line: Line) -> list[tuple[float, float]]:

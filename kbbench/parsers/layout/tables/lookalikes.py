@@ -1,72 +1,122 @@
-"""What stands in columns and is no table: lists, contents, prose, formulas, signatures and the labels of charts."""
+"""What stands in columns and is no table: lists, contents, prose, formulas, signatures and the labels of drawings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from kbbench.model.document import Box
+from kbbench.parsers.layout.geometry import Placed
 from kbbench.parsers.layout.tables.columns import Columns
 from kbbench.parsers.layout.tables.lines import Line, Phrase, is_number
 from kbbench.parsers.layout.tables.regions import MARKER
 from kbbench.parsers.layout.tables.ruling import Ruling
 
 ALIGNED_SHARE = 0.7
-"""The share of cells that line up with another in their column."""
-FILLED_SHARE = 0.4
-"""Below this share of filled cells, text is scattered over a drawing."""
-_PAGE_NUMBER = re.compile(r"(?:[A-Z]-)?(\d{1,3})")
-_CLAUSE = re.compile(r"(?:section|article|item|chapter|part)\s+[\dIVX]", re.IGNORECASE)
+"""The share of a table's cells that line up with the cell above."""
+SPARSE = 0.45
+DENSE = 0.85
+"""Shares of filled cells: a drawing's labels are sparse, and what is dense is no chart."""
+SMALLEST_SHAPE = 14
+"""Points: smaller curves are ticks, bullets and icons, which tables hold too."""
+
+Stacks = Sequence[Sequence[Phrase]]
+"""For each column, the first phrase of each of its cells in the rows that have more than one."""
+
+_PAGE_NUMBER = re.compile(r"(?:[A-Z]{1,2}-)?(\d{1,3})")
+_CLAUSE = re.compile(r"(?:section|article|item|chapter|part|schedule|appendix|exhibit)\s+[\dA-Z]", re.IGNORECASE)
+_SIGNATURE = re.compile(r"/s/|\bBy ?:")
+_EQUATION_NUMBER = re.compile(r"\(\d+(?:\.\d+)?\w?\)")
+_FIELD_NAME = re.compile(r"\([A-Z][^()]{6,}\)?|[\w ]{1,12}:(?: .*)?")
 
 
-def is_table(header: Sequence[Line], body: Sequence[Sequence[Line]], columns: Columns, ruling: Ruling) -> bool:
+def is_table(
+    header: Sequence[Line], body: Sequence[Sequence[Line]], columns: Columns, ruling: Ruling, curves: Sequence[Placed]
+) -> bool:
+    """Amounts in columns are enough. Words alone need rules, a header, or many full rows."""
     rows = [{phrase.first: phrase for line in reversed(row) for phrase in line.phrases} for row in body]
     full = [row for row in rows if len(row) > 1]
-    if len(full) + bool(header) < 2 or not full:
-        return False
     stacks = [stack for i in range(len(columns)) if (stack := [row[i] for row in full if i in row])]
-    if len(stacks) < 2 or sum(map(len, stacks)) < FILLED_SHARE * len(full) * len(stacks) and not header:
+    if len(full) + bool(header) < 2 or len(stacks) < 2:
         return False
     lines = [*header, *(line for row in body for line in row)]
+    texts = [phrase.text for line in lines for phrase in line.phrases]
     is_ruled = _is_ruled(lines, columns, ruling)
-    if _is_formula(lines) and not is_ruled or is_axis([p.text for p in stacks[0]]) and not (header and is_ruled):
+    box = columns.lefts[0], lines[0].y0, columns.rights[-1], lines[-1].y1
+    if _is_scattered(stacks, len(full), bool(header) and is_ruled) or is_drawn_over(box, curves):
         return False
-    if len(full) > 1 and _aligned_share(stacks) < ALIGNED_SHARE or _is_contents(stacks, lines):
+    if is_signature(texts) or _is_contents(stacks, lines) or (_is_formula(lines, stacks) and not is_ruled):
         return False
     numeric = [stack for stack in stacks[1:] if 2 * sum(is_number(p.text) for p in stack) > len(stack)]
-    has_words = any(character.isalpha() for line in lines for phrase in line.phrases for character in phrase.text)
-    if any(2 * len(stack) >= len(full) for stack in numeric):
-        has_sign = any(p.text[0] in "$€£" or p.text[-1] == "%" for stack in numeric for p in stack)
-        is_numbered = len(stacks) == 2 and all(re.fullmatch(r"\(\d+(?:\.\d+)?\w?\)", p.text) for p in stacks[1])
-        is_enough = (
-            len(full) >= 3
-            or is_ruled
-            or (len(full) == 2 and (has_sign or bool(header)))
-            or (has_sign and len(numeric) > 1)
-        )
-        return has_words and is_enough and not is_numbered and (len(full) > 1 or len(numeric) > 1 or is_ruled)
-    if len(full) < 2 or _is_list(stacks, bool(header) and is_ruled) or _is_prose(body):
+    has_sign = any(p.text[0] in "$€£" or p.text[-1] == "%" for stack in numeric for p in stack)
+    if not has_sign and not (header and is_ruled) and _is_form(stacks, texts):
         return False
-    if is_ruled:
-        return sum(p.text.endswith(":") or ": " in p.text[:8] for stack in stacks for p in stack) < len(full) / 2
-    if header:
-        return len(full) >= 3 and len(header[-1].phrases) > 1
+    if any(2 * len(stack) >= len(full) for stack in numeric):
+        evidence = len(full) + is_ruled + has_sign + (len(numeric) > 1) + (bool(header) and len(full) > 1)
+        return evidence >= 3 and has_words(texts)
+    labels = [phrase.text for row in body for line in row for phrase in line.phrases if phrase.first == 0]
+    if len(full) < 2 or is_running_text(labels) or (_is_list(stacks) and not (header and is_ruled)):
+        return False
+    if is_ruled or header:
+        return is_ruled or (len(full) >= 3 and len(header[-1].phrases) > 1)
     return len(stacks) >= 3 and sum(len(row) == len(stacks) for row in full) >= max(4, 0.7 * len(rows))
 
 
-def is_axis(texts: Sequence[str]) -> bool:
-    """Numbers that fall by equal steps, as they do down the side of a chart."""
-    try:
-        values = [float(re.sub(r"[,%$€£ ]", "", text.replace("−", "-"))) for text in texts if is_number(text)]
-    except ValueError:
-        return False
-    steps = [round(above - below, 6) for above, below in pairwise(values)]
-    is_years = all(1900 < value < 2100 for value in values)
-    return (
-        len(steps) >= 2
-        and not is_years
-        and min(steps) > 0
-        and all(step % min(steps) < 1e-6 for step in steps)
-        and (min(steps) != 1 or len(set(steps)) == 1)
+def has_words(texts: Iterable[str]) -> bool:
+    return any(character.isalpha() for text in texts for character in text)
+
+
+def is_running_text(lines: Sequence[str]) -> bool:
+    return sum(text.count(" ") >= 4 and text[0].islower() for text in lines) > 0.35 * len(lines)
+
+
+def is_signature(texts: Sequence[str]) -> bool:
+    return len(texts) < 40 and any(_SIGNATURE.search(text) for text in texts if len(text) < 80)
+
+
+def is_drawn_over(box: Box, curves: Sequence[Placed]) -> bool:
+    """Whether curved or sloping shapes lie among the text, other than a rounded frame or band around it."""
+    x0, y0, x1, y1 = box
+    shapes = sum(
+        x0 < (c.x0 + c.x1) / 2 < x1 and y0 < (c.y0 + c.y1) / 2 < y1 and (c.x0 > x0 or c.x1 < x1)
+        for c in curves
+        if min(c.x1 - c.x0, c.y1 - c.y0) > SMALLEST_SHAPE
     )
+    return shapes > 0
+
+
+def _is_scattered(stacks: Stacks, rows: int, is_drawn_as_table: bool) -> bool:
+    filled = sum(map(len, stacks)) / (rows * len(stacks))
+    if any(_is_axis(stack) for stack in (stacks[0], stacks[-1])) and (filled < DENSE or not is_drawn_as_table):
+        return True
+    aligned = _aligned_share(stacks)
+    return (filled < SPARSE and not is_drawn_as_table) or aligned < (
+        ALIGNED_SHARE if filled < DENSE or not is_drawn_as_table else 0.4
+    )
+
+
+def _is_axis(stack: Sequence[Phrase]) -> bool:
+    """Numbers that fall by equal steps over equal distances, further apart than rows, as on the side of a chart."""
+    ticks = [(phrase, re.sub(r"[,%$€£ ]", "", phrase.text.replace("−", "-"))) for phrase in stack]
+    points = [(phrase.y0, float(text)) for phrase, text in ticks if re.fullmatch(r"-?\d+(?:\.\d+)?", text)]
+    slopes = [(a - b) / (y1 - y0) for (y0, a), (y1, b) in pairwise(points) if y1 > y0]
+    if len(slopes) < 2 or min(slopes) <= 0 or max(slopes) > 1.08 * min(slopes):
+        return False
+    is_years = all(1900 < value < 2100 for _, value in points)
+    return (
+        not is_years
+        and 2 * len(points) >= len(stack)
+        and (points[-1][1] <= 0 or points[0][1] - points[-1][1] != len(slopes))
+    )
+
+
+def _aligned_share(stacks: Stacks) -> float:
+    def lines_up(a: Phrase, b: Phrase, is_label: bool) -> bool:
+        # Labels are indented, and a number's bracket, sign or footnote mark hangs past its digits.
+        slack = 4 if is_label else 1.6 if is_number(a.text) and is_number(b.text) else 0.2
+        return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.middle - b.middle)) < slack * a.size
+
+    pairs = [lines_up(a, b, i == 0) for i, stack in enumerate(stacks) for a, b in pairwise(stack)]
+    return sum(pairs) / len(pairs) if pairs else 1
 
 
 def _is_ruled(lines: Sequence[Line], columns: Columns, ruling: Ruling) -> bool:
@@ -77,42 +127,31 @@ def _is_ruled(lines: Sequence[Line], columns: Columns, ruling: Ruling) -> bool:
     return len({round(rule.at / 4) for rule in found if rule.start < left and right < rule.end}) >= 2
 
 
-def _is_formula(lines: Sequence[Line]) -> bool:
+def _is_formula(lines: Sequence[Line], stacks: Stacks) -> bool:
     runs = [run for line in lines for run in line.runs]
     signs = sum(run.face.math or "=" in run.text or (run.face.mono and run.text[-1] in "{};,") for run in runs)
-    return signs > 0.25 * len(runs)
+    return signs > 0.25 * len(runs) or (len(stacks) == 2 and all(_EQUATION_NUMBER.fullmatch(p.text) for p in stacks[1]))
 
 
-def _aligned_share(stacks: Sequence[Sequence[Phrase]]) -> float:
-    aligned = sum(
-        min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.middle - b.middle)) < (0.8 if is_number(a.text) else 0.2) * a.size
-        or (i == 0 and abs(a.x0 - b.x0) < 4 * a.size)
-        for i, stack in enumerate(stacks)
-        for a, b in pairwise(stack)
-    )
-    return aligned / max(1, sum(len(stack) - 1 for stack in stacks))
+def _is_form(stacks: Stacks, texts: Sequence[str]) -> bool:
+    """Fields side by side: each with its name before it, or in brackets beneath it."""
+    names = sum(bool(_FIELD_NAME.fullmatch(p.text)) for stack in stacks[1:] for p in stack)
+    return names > 0.3 * len(stacks[-1]) and len(texts) < 40
 
 
-def _is_contents(stacks: Sequence[Sequence[Phrase]], lines: Sequence[Line]) -> bool:
+def _is_contents(stacks: Stacks, lines: Sequence[Line]) -> bool:
     """Titles and rising page numbers. A contents page is evidence for headings, and so stays text."""
     pages = [int(match[1]) for phrase in stacks[-1] if (match := _PAGE_NUMBER.fullmatch(phrase.text))]
-    if len(stacks) > 3 or len(pages) < 0.7 * len(stacks[-1]) or len(pages) < 2:
+    if len(stacks) > 3 or len(pages) < 0.7 * len(stacks[-1]) or not pages:
         return False
-    if sum(a > b for a, b in pairwise(pages)) > len(pages) / 10 or all(is_number(p.text) for p in stacks[-2]):
+    if sum(a > b for a, b in pairwise(pages)) > len(pages) / 10 or any(is_number(p.text) for p in stacks[-2][1:]):
         return False
     is_numbered = any(_CLAUSE.match(p.text) or MARKER.fullmatch(p.text.split()[0]) for p in stacks[0])
     is_named = any(phrase.text.lower().startswith("page") for line in lines[:2] for phrase in line.phrases)
     return is_numbered or is_named or len(pages) >= 8 or any(line.has_leader for line in lines)
 
 
-def _is_list(stacks: Sequence[Sequence[Phrase]], has_ruled_header: bool) -> bool:
-    markers = [
-        s for s in stacks if sum(bool(MARKER.fullmatch(p.text) or _CLAUSE.match(p.text)) for p in s) > 0.6 * len(s)
-    ]
-    return not has_ruled_header and bool(markers) and len(stacks) - len(markers) <= len(markers)
-
-
-def _is_prose(body: Sequence[Sequence[Line]]) -> bool:
-    """Even the first column is running text."""
-    firsts = [phrase.text for row in body for line in row for phrase in line.phrases if phrase.first == 0]
-    return sum(text.count(" ") >= 4 and text[0].islower() for text in firsts) > 0.35 * len(firsts)
+def _is_list(stacks: Stacks) -> bool:
+    """Each column of text has a column of markers before it."""
+    marked = [sum(bool(MARKER.fullmatch(p.text) or _CLAUSE.match(p.text)) for p in stack) for stack in stacks]
+    return 2 * sum(count > 0.6 * len(stack) for count, stack in zip(marked, stacks, strict=True)) >= len(stacks)

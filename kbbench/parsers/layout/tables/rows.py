@@ -11,8 +11,11 @@ WRAP_GAP = 0.55
 """Line heights: the lines of one cell are closer than this."""
 ROW_PADDING = 0.15
 """Line heights by which a gap must differ from another to mean something."""
+CROWDED_SHARE = 0.1
+"""Where no more of the bands between rules hold several rows, each band is taken for a row."""
 
 _UNFINISHED = re.compile(r"(?:[,&/(]|\w[-–]|\b(?:and|or|of|to|for|in|on|by|from|with|the|at|per|before|under|than))$")
+_ITEM = re.compile(r"\(?\w[.)] ")
 
 
 def rows_of(lines: Sequence[Line], ruling: Ruling) -> list[list[Line]]:
@@ -31,14 +34,14 @@ def rows_of(lines: Sequence[Line], ruling: Ruling) -> list[list[Line]]:
         for phrase in line.phrases:
             if phrase.first == phrase.last:
                 edges[phrase.first] = max(edges.get(phrase.first, 0), phrase.x1)
-    is_banded = len(bands) >= 3 and sum(map(holds_rows, bands)) <= 0.2 * len(bands)
+    is_banded = len(bands) >= 3 and sum(map(_holds_rows, bands)) <= CROWDED_SHARE * len(bands)
     rows = []
     for band in bands:
         rows += [band] if is_banded and _is_one_row(band) else split_band(band, edges)
     return rows
 
 
-def holds_rows(band: Sequence[Line]) -> bool:
+def _holds_rows(band: Sequence[Line]) -> bool:
     """Whether numbers stand under numbers, as they never do inside a cell."""
     seen: set[int] = set()
     for line in band if len(band) > 1 else ():
@@ -51,10 +54,16 @@ def holds_rows(band: Sequence[Line]) -> bool:
 
 def _is_one_row(band: Sequence[Line]) -> bool:
     labels = [line.phrases[0] for line in band if line.phrases[0].first == 0]
-    has_section = any(a.text.endswith(":") or a.bold != b.bold for a, b in pairwise(labels))
-    is_spaced = any(b.y0 - a.y1 > a.height for a, b in pairwise(band)) and len(labels) > 1
-    has_numbers = any(is_number(phrase.text) for line in band for phrase in line.phrases[1:])
-    return not holds_rows(band) and not has_section and not is_spaced and not (has_numbers and len(labels) > 1)
+    if len(labels) < 2:
+        return not _holds_rows(band)
+    has_section = any(
+        a.text.endswith(":") or a.bold != b.bold or (a.text.isupper() and not b.text.isupper())
+        for a, b in pairwise(labels)
+    )
+    is_spaced = any(b.y0 - a.y1 > a.height for a, b in pairwise(band))
+    opening = [line for line in band if line.phrases[0].first == 0 and line.phrases[0].text[0].isupper()]
+    is_list = sum(len(line.phrases) > 1 for line in opening) >= 3
+    return not (_holds_rows(band) or has_section or is_spaced or is_list)
 
 
 def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]]:
@@ -77,58 +86,50 @@ def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]
 
 
 def _is_parted(above: Line, below: Line, ruling: Ruling) -> bool:
-    """A rule under one phrase alone is an underline or a sum's bar, unless the other line has text there too."""
+    """A rule that stops short of the lower line's first cell is an underline or the bar over a sum."""
     point = below.phrases[0].middle
-    return ruling.across.cross(above.middle, below.middle, point) or ruling.shading.cross(
-        above.middle, below.middle, point
-    )
+    return any(edges.cross(above.middle, below.middle, point) for edges in (ruling.across, ruling.shading))
 
 
 def _carries_on(above: dict[int, Phrase], line: Line, gap: float, is_tight: bool, edges: dict[int, float]) -> bool:
+    """`above` has the last phrase of each cell of the row so far. A tight line is closer than rows are."""
     stacked = [(above[phrase.first], phrase) for phrase in line.phrases if phrase.first in above]
     if any(is_number(a.text) and is_number(b.text) and not _UNFINISHED.search(a.text) for a, b in stacked):
         return False
     if gap < -0.3 * line.height:
-        return True
+        return True  # Values that are centred beside a wrapped label.
     if not stacked:
         return is_tight or (list(above) == [0] and not above[0].text.endswith(":") and not above[0].bold)
     upper, lower = stacked[0]
     adds_values = any(phrase.first not in above and is_number(phrase.text) for phrase in line.phrases)
     if lower.first > 0:
-        return (
-            not adds_values
-            and not is_number(lower.text)
-            and not is_number(upper.text)
-            and (is_tight or len(line.phrases) < len(above) or _reads_on(upper, lower))
-        )
-    if (
-        upper.text.endswith(":")
-        or upper.bold != lower.bold
-        or lower.x0 < upper.x0 - upper.size > 0
-        and not _reads_on(upper, lower)
-    ):
+        is_text = not (adds_values or is_number(lower.text) or is_number(upper.text))
+        return is_text and (is_tight or len(line.phrases) < len(above) or _reads_on(upper, lower))
+    is_outdented = lower.x0 < upper.x0 - upper.size and not _reads_on(upper, lower)
+    if upper.text.endswith(":") or upper.bold != lower.bold or is_outdented:
         return False
     if len(stacked) > 1:
         return not adds_values and (is_tight or all(_reads_on(a, b) and _is_full(a, b, edges) for a, b in stacked))
+    return _label_wraps(upper, lower, len(above) > 1, len(line.phrases) > 1, is_tight, _is_full(upper, lower, edges))
+
+
+def _label_wraps(
+    upper: Phrase, lower: Phrase, had_values: bool, has_values: bool, is_tight: bool, is_full: bool
+) -> bool:
+    """Whether two lines of the first column are one label, rather than a section's name and a row."""
     if is_number(upper.text):
         return False
     if _UNFINISHED.search(upper.text) or (_reads_on(upper, lower) and not upper.text[0].islower()):
         return True
-    if len(above) > 1:
-        return (
-            len(line.phrases) == 1
-            and not lower.text.endswith(":")
-            and (is_tight or (lower.x0 > upper.x0 + 1 and _is_full(upper, lower, edges)))
-        )
-    return _is_full(upper, lower, edges) and (is_tight or upper.text.count(" ") >= 4 or _reads_on(upper, lower))
+    if had_values:
+        is_hanging = lower.x0 > upper.x0 + 1 and is_full
+        return not has_values and not lower.text.endswith(":") and (is_tight or is_hanging)
+    return is_full and (is_tight or upper.text.count(" ") >= 4 or _reads_on(upper, lower))
 
 
 def _reads_on(upper: Phrase, lower: Phrase) -> bool:
-    return (
-        lower.text.lstrip("(")[:1].islower()
-        and not re.match(r"\(?\w[.)] ", lower.text)
-        or bool(_UNFINISHED.search(upper.text))
-    )
+    is_lower_case = lower.text.lstrip("(")[:1].islower() and not _ITEM.match(lower.text)
+    return is_lower_case or bool(_UNFINISHED.search(upper.text))
 
 
 def _is_full(upper: Phrase, lower: Phrase, edges: dict[int, float]) -> bool:

@@ -1,17 +1,22 @@
 """Tables drawn as a grid of rules."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from kbbench.parsers.layout.geometry import Run
+from kbbench.parsers.layout.geometry import Placed, Run, bounds
 from kbbench.parsers.layout.tables.cells import Cell, Table, unwrap
 from kbbench.parsers.layout.tables.frames import Area, Frame, frames
-from kbbench.parsers.layout.tables.lines import Line, Phrase, is_amount, is_number, lines_of, words_of
-from kbbench.parsers.layout.tables.rows import split_band
+from kbbench.parsers.layout.tables.header import NAMED_SHARE
+from kbbench.parsers.layout.tables.lines import Line, Phrase, is_amount, is_number, lines_of, upright_phrase, words_of
+from kbbench.parsers.layout.tables.lookalikes import DENSE, has_words, is_drawn_over, is_signature
+from kbbench.parsers.layout.tables.regions import MARKER
+from kbbench.parsers.layout.tables.rows import WRAP_GAP, split_band
 from kbbench.parsers.layout.tables.ruling import Ruling
 
+ENCLOSED_SHARE = 0.7
+"""The share of a table's cells that have rules all along their top and bottom."""
 FILLED_SHARE = 0.3
 """A grid with fewer of its cells filled is a chart or a drawing."""
 STRUCK_SHARE = 0.15
@@ -21,82 +26,95 @@ HIDDEN_GUTTER = 0.9
 MOST_HEADER_ROWS = 4
 
 
-def ruled_tables(runs: Sequence[Run], ruling: Ruling) -> Iterator[Table]:
+def ruled_tables(runs: Sequence[Run], ruling: Ruling, curves: Sequence[Placed]) -> Iterator[Table]:
     taken: set[Run] = set()
     for frame in frames(ruling):
         inside = [run for run in runs if frame.holds(run) and run not in taken]
-        if len(inside) >= 3 and (table := _table(frame, inside)):
+        if len(inside) >= 3 and (table := _table(frame, inside, curves)):
             taken.update(table.runs)
             yield table
 
 
-def _table(frame: Frame, runs: Sequence[Run]) -> Table | None:
+def _table(frame: Frame, runs: Sequence[Run], curves: Sequence[Placed]) -> Table | None:
     areas = frame.areas()
     held: dict[Area, list[Run]] = defaultdict(list)
-    whole: dict[Area, list[Run]] = defaultdict(list)
-    struck = 0
+    homes: dict[Run, Area] = {}
     for run in runs:
-        y = (run.y0 + run.y1) / 2
-        row = areas[frame.row(y)]
-        first, last = row[frame.column(run.x0 + 1)], row[frame.column(run.x1 - 1)]
-        whole[first].append(run)
-        for piece in [run] if first == last or run.rotation else words_of(run):
-            x = (piece.x0 + piece.x1) / 2
-            held[row[frame.column(x)]].append(piece)
-            struck += frame.strikes(piece)
+        row = areas[frame.row((run.y0 + run.y1) / 2)]
+        is_whole = run.rotation or row[frame.column(run.x0 + 1)] == row[frame.column(run.x1 - 1)]
+        for piece in [run] if is_whole else words_of(run):
+            homes[run] = row[frame.column((piece.x0 + piece.x1) / 2)]
+            held[homes[run]].append(piece)
     # A title or notes inside the frame are not cells.
     order = sorted(held, key=lambda area: area.rows[0])
     for end in (0, -1):
         while order and len(order[end].columns) == len(frame.xs) - 1:
             del held[order.pop(end)]
-    if len(held) < 3 or struck > STRUCK_SHARE * len(runs):
-        return None
-    rows, columns = {area.rows[0] for area in held}, {area.columns[0] for area in held}
-    places = {
-        areas[row][column]
-        for row in range(min(rows), max(rows) + 1)
-        for column in columns
-        if row in rows or frame.is_tall(row)
-    }
-    has_header = sum(min(rows) in area.rows for area in held) >= 0.7 * len(columns)
-    if len(columns) < 2 or len(held) < FILLED_SHARE * len(places) / (2 if has_header else 1):
+    if len(held) < 3 or _is_drawing(frame, areas, held, curves):
         return None
     lines = {area: _lines(pieces) for area, pieces in held.items()}
     if _hides_columns(lines, frame):
         return None
     tops = _row_tops(frame, lines)
     cells = [cell for area, each in lines.items() for cell in _cells(area, each, frame, tops)]
-    if len({cell.rows[0] for cell in cells}) < 2:
+    if len({cell.rows[0] for cell in cells}) < 2 or is_signature([cell.text for cell in cells]):
         return None
-    return Table(cells, _header_rows(cells), [run for area in held for run in whole[area]])
+    return Table(cells, _header_rows(cells), [run for run, area in homes.items() if area in held])
+
+
+def _is_drawing(
+    frame: Frame, areas: Sequence[Sequence[Area]], held: dict[Area, list[Run]], curves: Sequence[Placed]
+) -> bool:
+    """Charts and diagrams have rules that touch too, but their text does not fill a grid."""
+    rows, columns = {area.rows[0] for area in held}, {area.columns[0] for area in held}
+    runs = [run for pieces in held.values() for run in pieces]
+    if len(columns) < 2 or sum(map(frame.strikes, runs)) > STRUCK_SHARE * len(runs):
+        return True
+    spanned = [row for row in range(min(rows), max(rows) + 1) if row in rows or frame.is_tall(row)]
+    filled = len(held) / len({areas[row][column] for row in spanned for column in columns})
+    enclosed = sum(map(frame.encloses, held)) / len(held)
+    has_header = sum(min(rows) in area.rows for area in held) >= NAMED_SHARE * len(columns)
+    if filled >= DENSE and enclosed >= DENSE:
+        return False
+    if not has_words(run.text for run in runs) or is_drawn_over(bounds(runs), curves):
+        return True
+    return enclosed < ENCLOSED_SHARE or filled < (FILLED_SHARE / 2 if has_header else FILLED_SHARE)
 
 
 def _lines(runs: Sequence[Run]) -> list[Line]:
-    turned = [run for run in runs if run.rotation]
-    if not turned:
-        return [line for line in lines_of(runs) if line.phrases]
-    upwards = turned[0].rotation == 270
-    ordered = sorted(runs, key=lambda run: (round(run.x0 / 3), -run.y0), reverse=not upwards)
-    phrase = Phrase.of(ordered[0])
-    phrase.text = unwrap(run.text for run in ordered)
-    return [Line(list(runs), phrase.y0, phrase.y1, [phrase])]
+    if any(run.rotation for run in runs):
+        phrase = upright_phrase(runs)
+        return [Line(list(runs), phrase.y0, phrase.y1, [phrase])]
+    return [line for line in lines_of(runs) if line.phrases]
 
 
 def _hides_columns(lines: dict[Area, list[Line]], frame: Frame) -> bool:
     """Whether the rules part only groups of columns, so that white space is the better guide."""
-    total: dict[range, int] = defaultdict(int)
-    split: dict[range, int] = defaultdict(int)
+    columns: dict[range, list[Line]] = defaultdict(list)
     for area, each in lines.items():
-        total[area.columns] += len(each)
-        for line in each:
-            split[area.columns] += any(
-                is_amount(b.text)
-                and b.x0 - a.x1 > HIDDEN_GUTTER * a.size
-                and frame.column(a.middle) == frame.column(b.middle)
-                and (b.text[0] != "(" or not is_number(a.text) or b.x0 - a.x1 > 3 * a.size)
-                for a, b in pairwise(line.phrases)
-            )
-    return any(count >= 3 and count >= 0.4 * total[columns] for columns, count in split.items())
+        columns[area.columns] += each
+    for stack in columns.values():
+        gutters = [found for line in stack if (found := _hidden_gutters(line, frame))]
+        amounts = sum(any(is_amount(phrase.text) for phrase in found) for found in gutters)
+        starts = Counter(round(phrase.x0) for found in gutters for phrase in found)
+        is_named = bool(gutters) and bool(_hidden_gutters(min(stack, key=lambda line: line.y0), frame))
+        if amounts >= 2 and (amounts >= 0.4 * len(stack) or (is_named and amounts >= 3)):
+            return True
+        if is_named and max(starts.values()) >= max(3, 0.6 * len(stack)):
+            return True
+    return False
+
+
+def _hidden_gutters(line: Line, frame: Frame) -> list[Phrase]:
+    """The phrases that stand well apart from the one before, with no rule between."""
+    found = []
+    for a, b in pairwise(line.phrases):
+        is_aside = b.text[0] == "(" and is_number(a.text)
+        is_apart = b.x0 - a.x1 > (3 if is_aside else HIDDEN_GUTTER) * a.size
+        is_item = MARKER.fullmatch(a.text) and not is_number(b.text)
+        if is_apart and not is_item and frame.column(a.middle) == frame.column(b.middle):
+            found.append(b)
+    return found
 
 
 def _row_tops(frame: Frame, lines: dict[Area, list[Line]]) -> list[float]:
@@ -129,14 +147,18 @@ def _across(cell_lines: Sequence[Line], frame: Frame) -> list[Line]:
 
 
 def _is_several_rows(band: Sequence[Line], is_first: bool, bands: int) -> bool:
-    labelled = [line for line in band if len({phrase.first for phrase in line.phrases}) > 1]
+    """Whether the lines between two rules are rows, and not wrapped cells. The first band may be a header."""
     first = min(line.phrases[0].first for line in band)
-    labelled = [line for line in labelled if line.phrases[0].first == first]
-    valued = [line for line in labelled if any(is_amount(p.text) for p in line.phrases if p.first > first)]
-    if len(valued) >= (3 if is_first else 2) and not all(line.phrases[0].text[0].islower() for line in valued[1:]):
-        return True
+    labelled = [line for line in band if line.phrases[0].first == first and line.phrases[-1].first > first]
     opening = [line for line in labelled if not line.phrases[0].text[0].islower()]
-    return bands <= 3 and len(opening) >= 4 and (not is_first or bands == 1)
+    amounts = {line: sum(is_amount(p.text) for p in line.phrases if p.first > first) for line in band}
+    valued = [line for line in labelled if amounts[line] > 1 or (amounts[line] and line in opening)]
+    if len(valued) >= (3 if is_first else 2) or sum(count > 1 for count in amounts.values()) >= 4:
+        return True
+    if is_first and bands > 1:
+        return False
+    is_full = len(opening) == len(band) and len({len(line.phrases) for line in band}) == 1
+    return (bands <= 3 and len(opening) >= 4) or (bands == 2 and is_full and len(band[0].phrases) > 2)
 
 
 def _cells(area: Area, lines: Sequence[Line], frame: Frame, tops: Sequence[float]) -> Iterator[Cell]:
@@ -162,27 +184,32 @@ def _cells(area: Area, lines: Sequence[Line], frame: Frame, tops: Sequence[float
 def _is_stack(lines: Sequence[Line], tops: Sequence[float]) -> bool:
     """Whether lines are the cells of as many rows, and not one text that is wrapped."""
     turns = [(a, b) for a, b in pairwise(lines) if bisect_right(tops, a.middle) != bisect_right(tops, b.middle)]
-    apart = sum(
-        b.y0 - a.y1 > 0.45 * a.height or (is_number(a.phrases[-1].text) and is_number(b.phrases[-1].text))
-        for a, b in turns
-    )
-    capitals = sum(not b.phrases[0].text[0].islower() for _, b in turns)
-    return 2 * apart > len(turns) or capitals == len(turns) >= 3
+    if any(is_amount(a.phrases[-1].text) and is_amount(b.phrases[-1].text) for a, b in turns):
+        return True
+    if any(b.phrases[0].text.lstrip("(")[:1].islower() for _, b in turns):
+        return False
+    gaps = [(b.y0 - a.y1) / max(a.height, 1) for a, b in turns]
+    return len(gaps) >= 3 or (bool(gaps) and min(gaps) > WRAP_GAP * (2 if len(gaps) == 1 else 1))
 
 
 def _header_rows(cells: Sequence[Cell]) -> int:
     """The first row, and those that its spans reach into or stand over."""
     starts = sorted({cell.rows[0] for cell in cells})
-    end = starts[0]
-    for row in starts[: min(MOST_HEADER_ROWS, len(starts) - 1)]:
-        here = [cell for cell in cells if cell.rows[0] == row]
-        left = min(cell.columns[0] for cell in cells)
-        values = [cell for cell in here if cell.columns[0] > left]
-        if not values or 2 * sum(is_amount(cell.text) for cell in values) >= len(values):
+    left, end = min(cell.columns[0] for cell in cells), starts[0]
+    for row, following in pairwise(starts[: MOST_HEADER_ROWS + 1]):
+        values = [cell for cell in cells if cell.rows[0] == row and cell.columns[0] > left]
+        if not values or (row == starts[0] and _is_record(values, cells)):
             break
         end = row + 1
-        below = [cell for cell in cells if cell.rows[0] == starts[starts.index(row) + 1]]
+        below = [cell for cell in cells if cell.rows[0] == following]
         is_divided = any(sum(cell.columns[0] in name.columns for cell in below) > 1 for name in values)
-        if not is_divided and not any(cell.rows[0] <= row and below[0].rows[0] in cell.rows for cell in cells):
+        if not is_divided and not any(cell.rows[0] <= row and following in cell.rows for cell in cells):
             break
     return end
+
+
+def _is_record(first: Sequence[Cell], cells: Sequence[Cell]) -> bool:
+    """Whether the first row is data, as on a table's later pages: it has amounts in most columns of amounts."""
+    amounts = Counter(cell.columns[0] for cell in cells if is_amount(cell.text))
+    over_amounts = [cell for cell in first if amounts[cell.columns[0]]]
+    return 2 * sum(is_amount(cell.text) for cell in over_amounts) > len(over_amounts)

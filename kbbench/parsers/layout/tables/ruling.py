@@ -1,10 +1,12 @@
 """A page's rules, with the dashes and cell edges that draw one line merged into it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import NamedTuple, Self
 
+from kbbench.parsers.layout.drawings import WHITE
 from kbbench.parsers.layout.geometry import Fill, Rule
 
 SNAP = 2.0
@@ -53,16 +55,22 @@ class Ruling(NamedTuple):
     def of(cls, rules: Sequence[Rule], fills: Sequence[Fill]) -> Self:
         across = Segments.merging(((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in rules if x1 - x0 >= y1 - y0)
         down = Segments.merging(((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if x1 - x0 < y1 - y0)
-        return cls(across, down, Segments(_shading_edges([fill for fill in fills if fill.color != "#ffffff"])))
+        return cls(across, down, Segments(_shading_edges(fills)))
 
 
-def _shading_edges(fills: Sequence[Fill]) -> Iterable[Segment]:
-    # Word processors shade each line of a cell by itself, so bands of one colour that touch are one band.
-    for _, group in groupby(sorted(fills, key=lambda fill: fill.color), key=lambda fill: fill.color):
-        shaded = list(group)
-        left, right = min(fill.x0 for fill in shaded), max(fill.x1 for fill in shaded)
-        for band in _unite({(fill.y0, fill.y1) for fill in shaded}, slack=0.2):
-            yield from (Segment(edge, left, right) for edge in band)
+def _shading_edges(fills: Sequence[Fill]) -> Iterator[Segment]:
+    strips: dict[str, dict[tuple[float, float], tuple[float, float]]] = defaultdict(dict)
+    for x0, y0, x1, y1, color in fills:
+        if color != WHITE:
+            left, right = strips[color].get((y0, y1), (x0, x1))
+            strips[color][y0, y1] = min(left, x0), max(right, x1)
+    for extents in strips.values():
+        # Word processors shade each line of a cell by itself, so strips of one colour that touch are one band.
+        bands = _unite(extents, slack=0.2)
+        sides: list[list[float]] = [[] for _ in bands]
+        for (top, _), extent in extents.items():
+            sides[bisect_right(bands, (top, inf)) - 1] += extent
+        yield from (Segment(edge, min(xs), max(xs)) for band, xs in zip(bands, sides, strict=True) for edge in band)
 
 
 def _unite(extents: Iterable[tuple[float, float]], slack: float = SNAP) -> list[tuple[float, float]]:
