@@ -90,9 +90,7 @@ def main(path: Path) -> None:
         print(f"{name:24}{roc_auc_score(labels, values):.3f}", *(f"{value:.3f}" for value in within))
     print("95% interval:", interval(labels, predicted, questions).round(3))
     flagged = predicted < SUPPORTED
-    print(
-        f"Below {SUPPORTED}: {flagged[~labels].mean():.0%} of unfaithful answers, {flagged[labels].mean():.0%} of faithful"
-    )
+    print(f"Below {SUPPORTED}: {flagged[~labels].mean():.0%} of unfaithful, {flagged[labels].mean():.0%} of faithful")
     print("Fitted on all:", Signals(*fit(answers, labels, every).round(2).tolist()))
 
 

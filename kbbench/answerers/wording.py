@@ -9,15 +9,19 @@ from kbbench.chunkers.sentences import sentences as sentence_ranges
 from kbbench.indexes.terms import terms as search_terms
 from kbbench.model.numbers import read_number
 
-_FUNCTION_WORDS = """a about above after again all also am an and any are as at be because been before being below between
-both but by can could d did do does doing down during e each either etc for from further g had has have having he her
-here him his how i if in into is it its itself just ll m may me might more most much must my of off on once one only onto
-or other our out over own per re s same shall she should so some such t than that the their them themselves then there
-these they this those through to too under until up upon us ve very was we were what when where whether which while who
-whom whose why will with within would yes you your yourself"""
-_FRAMING_WORDS = """according additionally answer answers approximately based context contexts finally following follows
-furthermore given hence however include includes including mention mentioned mentions moreover overall passage passages provided
-question says summary sure therefore thus"""
+_FUNCTION_WORDS = """
+    a about above after again all also am an and any are as at be because been before being below between both but
+    by can could d did do does doing down during e each either etc for from further g had has have having he her
+    here him his how i if in into is it its itself just ll m may me might more most much must my of off on once one
+    only onto or other our out over own per re s same shall she should so some such t than that the their them
+    themselves then there these they this those through to too under until up upon us ve very was we were what when
+    where whether which while who whom whose why will with within would yes you your yourself
+"""
+_FRAMING_WORDS = """
+    according additionally answer answers approximately based context contexts finally following follows furthermore
+    given hence however include includes including mention mentioned mentions moreover overall passage passages
+    provided question says summary sure therefore thus
+"""
 _NUMBER_WORDS = {
     word: value
     for words, first, step in (

@@ -24,9 +24,9 @@ YES_OR_NO = re.compile(r"\W*(yes|no)\s*(?:[.,;:!–—]|- |$)", re.IGNORECASE)
 
 
 def matched_correctness(question: str, gold: str, answer: str) -> float:
-    """The share of the gold's words and figures that the answer has. A wrong figure, yes or no, or negation scores 0."""
+    """The share of the gold's words and figures that the answer has. A wrong figure or the opposite sense scores 0."""
     answer = MARKER.sub("", answer)
-    expected, given = YES_OR_NO.match(gold), _YES_OR_NO.match(answer)
+    expected, given = YES_OR_NO.match(gold), YES_OR_NO.match(answer)
     if expected and given:
         return float(expected[1].lower() == given[1].lower())
     if _negates(gold, answer) or _negates(answer, gold):
