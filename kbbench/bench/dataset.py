@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from kbbench.bench.gold.manifest import DatasetDocument, Spelling, read_about, read_documents
 from kbbench.bench.gold.questions import RECORDS, SHEETS, read_entries
+from kbbench.bench.quotes import squash
 from kbbench.errors import KbbenchError, NotFoundError
 from kbbench.model.question import Question
 from kbbench.model.value import digest
@@ -138,7 +139,7 @@ def _canonical(question: Question) -> str:
         question.question.split(),
         (question.answer or "").split(),
         sorted((e.document, e.page or 0, (e.quote or "").split()) for e in question.evidence),
-        sorted(question.tags),
+        sorted(map(squash, question.tags)),
         sorted(question.roles),
         {key: sorted(value) if isinstance(value, list) else value for key, value in question.filters.items()},
     )

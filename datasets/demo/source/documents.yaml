@@ -167,6 +167,7 @@ policies/travel-2026.pdf: &travel
   values:
     <<: *travel_values
     standing: Amended in July. It replaces the 2025 edition, which still governs earlier journeys.
+    electric: 37
     friends: £40
     deadline: twenty-one days
 policies/information-security.pdf: {source: security-standard.md, design: policy, header: Information Security Standard}

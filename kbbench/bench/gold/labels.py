@@ -105,7 +105,11 @@ class Checker:
         if share_found(quote, texts) < LIKENESS and len(words) > MOST_DIFFERING * len(quote.split()):
             return None
         place = f"page {number} of {evidence.document}" if self._document.paged else evidence.document
-        lacks = f"has no '{excerpt(' '.join(words), 60)}' there" if words else "has the quote's words in another order"
+        lacks = (
+            f"differs from the quote at '{excerpt(' '.join(words), 60)}'"
+            if words
+            else "has the quote's words in another order"
+        )
         now = nearest_wording(quote, "\n".join(texts))
         return Fault("quote-differs", f'{place} {lacks}. It reads: "{excerpt(now, 240)}"')
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 
 import tantivy
 from tantivy import Occur, Query
@@ -113,7 +114,7 @@ class Finder:
         return sorted(proposals, key=lambda proposal: -proposal.score)[:limit]
 
     def completed(self, question: Question) -> Question | None:
-        """The question with its gaps filled and tagged `unreviewed`, if each best proposal holds enough of the answer."""
+        """The question with its gaps filled and tagged `unreviewed`, if each best proposal holds enough answer."""
         evidence = []
         for piece in question.evidence or (None,):
             if piece and (piece.page or piece.quote):
@@ -187,7 +188,5 @@ def _quotes(text: str) -> list[tuple[str, frozenset[str]]]:
         for start, end in sentences(whole):
             pieces += re.findall(rf"\S.{{0,{LONGEST_QUOTE}}}(?=\s|$)|\S{{1,{LONGEST_QUOTE}}}", whole[start:end].strip())
     single = [(piece, frozenset(_words(piece))) for piece in pieces if squash(piece)]
-    pairs = [
-        (f"{a} {b}", x | y) for (a, x), (b, y) in zip(single, single[1:], strict=False) if len(a + b) < LONGEST_QUOTE
-    ]
+    pairs = [(f"{a} {b}", x | y) for (a, x), (b, y) in pairwise(single) if len(a + b) < LONGEST_QUOTE]
     return single + pairs

@@ -110,4 +110,4 @@ class Spelling:
 
     @staticmethod
     def _plain(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+        return " ".join(unicodedata.normalize("NFC", name).casefold().split()).replace("\\", "/").removeprefix("./")

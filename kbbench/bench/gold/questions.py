@@ -17,6 +17,7 @@ from kbbench.model.value import digest
 
 SHEETS = {".csv": read_csv, ".tsv": read_csv, ".xlsx": read_xlsx}
 RECORDS = {".jsonl": read_json, ".json": read_json, ".yaml": read_yaml, ".yml": read_yaml}
+KNOWN_TAGS = ("must-pass", "must-not-leak", "unanswerable", "unreviewed", "model-labelled", "dev", "test")
 T = TypeVar("T")
 
 
@@ -57,6 +58,7 @@ def read_entries(path: Path) -> dict[str, Entry]:
     in_sheet = path.suffix.lower() in SHEETS
     entries: dict[str, Entry] = {}
     ids_by_text: dict[str, str] = {}
+    tags = {tag: tag for tag in KNOWN_TAGS}  # Each tag keeps its first spelling.
     previous = ""
     for position, row in enumerate(read_rows(path)):
         cells = _Cells(f"{path}, {'row' if in_sheet else 'line'} {row.line}", row.values, in_sheet)
@@ -73,6 +75,8 @@ def read_entries(path: Path) -> dict[str, Entry]:
             raise KbbenchError(f"{cells.place('question')}: is empty. Write the question, or the id of one above it.")
         previous = given["id"]
         entry = entries.setdefault(previous, Entry(cells.where))
+        spelt = (tags.setdefault(re.sub(r"[\s_]+", "-", tag.casefold()), tag) for tag in given.pop("tags", ()))
+        entry.fields["tags"] = tuple(dict.fromkeys([*entry.fields.get("tags", ()), *spelt]))
         for name, value in given.items():
             if entry.fields.setdefault(name, value) != value:
                 raise KbbenchError(

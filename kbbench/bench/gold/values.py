@@ -14,7 +14,8 @@ from kbbench.errors import KbbenchError
 MISSPELT = 0.8
 """An unknown name this like a known one is a slip; any other is the user's own column, and is left alone."""
 PIECE = ("document", "page", "quote")
-_WHOLE = r"(\d+)(?:[.,]0{1,2})?"
+_WHOLE = r"(\d+)(?:[.,]0{1,2})?(?:e\+?0+)?"
+_UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\0\u200b\ufeff")
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def text(value: object) -> str:
     typed = "" if value is None else str(value)
     # A lone surrogate, which JSON can spell, could be written to no file later.
     typed.encode()
-    return unicodedata.normalize("NFC", typed).replace("\r\n", "\n").strip()
+    return unicodedata.normalize("NFC", typed).replace("\r\n", "\n").translate(_UNSEEN).strip()
 
 
 def identifier(value: object) -> str:

@@ -1,6 +1,7 @@
 """Whether a page says what a quote says. Scoring forgives half of a quote; a label must be right in every word."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,13 +9,17 @@ from functools import lru_cache
 from kbbench.bench.quotes import squash
 
 SHOWN_CHARACTERS = 120
+EXTRACT_WORDS = 100
+"""Separates a quote that was chosen from an extract that was dragged over, and may be cut anywhere."""
+CONTEXT = 14
+"""The letters on each side of a word that fix its place in a page."""
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _GAP = re.compile(r"\.\s?\.\s?\.")
 
 
 def differing_words(quote: str, texts: Sequence[str]) -> list[str]:
-    """The quote's words that the texts do not have beside either neighbour, and its figures that they do not have.
+    """The quote's words in whose place the texts have something else, or that they have beside neither neighbour.
 
     So text in another order, as from a table or across a running header, passes, and an amended term does not.
     """
@@ -25,13 +30,27 @@ def differing_words(quote: str, texts: Sequence[str]) -> list[str]:
         plain = [squash(word) for word in words]
         verbatim = "".join(plain) in letters
         for i, word in enumerate(words):
-            pairs = ("".join(plain[start : start + 2]) for start in (i - 1, i) if 0 <= start < max(len(words) - 1, 1))
-            # Copying from a PDF adds and drops spaces, also inside figures, but a quote does not end inside one.
-            respaced = verbatim and 0 < i < len(words) - 1
+            # Copying from a PDF adds and drops spaces, also inside figures, but a short quote does not end inside one.
+            respaced = verbatim and (0 < i < len(words) - 1 or len(words) > EXTRACT_WORDS)
             absent = word[0].isdigit() and word not in figures and not (respaced and word in _unspaced(texts))
-            if absent or not (verbatim or any(pair in letters for pair in pairs)):
+            if absent or not (verbatim or _in_context(plain, i, letters)):
                 differing.append(word)
     return list(dict.fromkeys(differing))
+
+
+def _in_context(words: list[str], i: int, letters: str) -> bool:
+    before, after = (
+        "".join(words[max(i - CONTEXT, 0) : i])[-CONTEXT:],
+        "".join(words[i + 1 : i + 1 + CONTEXT])[:CONTEXT],
+    )
+    if before + words[i] + after in letters:
+        return True
+    if len(before + after) >= CONTEXT + CONTEXT // 2:
+        between = re.search(f"{before}(.{{0,{2 * CONTEXT}}}?){after}", letters)
+        if between and before and after:
+            # Footnote marks and line numbers come between words, and people leave them out.
+            return not words[i].isdigit() and between[1].strip(string.digits) == words[i]
+    return any("".join(words[j : j + 2]) in letters for j in (i - 1, i) if 0 <= j < max(len(words) - 1, 1))
 
 
 def _unspaced(texts: Sequence[str]) -> str:
