@@ -89,14 +89,14 @@ def first_tokens(ranking: Iterable[Passage], budget: int) -> list[Passage]:
     return kept
 
 
-def enough_to_score(ranking: Iterable[Passage]) -> list[Passage]:
+def enough_to_score(ranking: Iterable[Passage], at_least: int = 0) -> list[Passage]:
     """As much of a ranking as every metric needs."""
     kept, size, characters = [], 0, 0
     for passage in ranking:
         kept.append(passage)
         characters += len(passage.text)
         size += token_count(passage.text) if size < BUDGET else 0
-        if len(kept) >= DEPTH and size >= BUDGET and characters >= BUDGET_CHARACTERS:
+        if len(kept) >= max(DEPTH, at_least) and size >= BUDGET and characters >= BUDGET_CHARACTERS:
             break
     return kept
 
