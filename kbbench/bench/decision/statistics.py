@@ -45,6 +45,11 @@ class Comparison:
         return self.p_holm <= ALPHA
 
     @property
+    def bounded(self) -> bool:
+        """False where the interval holds every difference that there could be."""
+        return (self.low, self.high) != (-1, 1)
+
+    @property
     def detectable(self) -> float:
         """The smallest true difference that these questions would show four times in five, before any correction."""
         z = NormalDist().inv_cdf
