@@ -1,10 +1,11 @@
 """Paragraphs and list items that a column or page break cut in two."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from kbbench.model.document import Block, Style
+from kbbench.model.hyphens import Spelling
 from kbbench.structure.numbering import ATTACHMENT_RANK, read_number
 from kbbench.structure.outline import TEXT_KINDS
 from kbbench.structure.pieces import join
@@ -25,14 +26,14 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 def join_text(blocks: Sequence[Block]) -> list[Block]:
     """The blocks with each broken one made whole, in the place of its first part."""
-    spelling = _Spelling(blocks)
+    spelling = cache(lambda: Spelling(block.text for block in blocks))
     joined: list[Block] = []
     opened: int | None = None
     past_table = False
     for block in blocks:
         first = None if opened is None else joined[opened]
         if opened is not None and first and _continues(first, block, past_table):
-            joined[opened] = spelling.join(first, block)
+            joined[opened] = _joined(first, block, spelling)
             past_table = False
             continue
         joined.append(block)
@@ -115,20 +116,8 @@ def _is_across_break(first: Block, second: Block) -> bool:
     return beside and start.box[1] < end.box[3]
 
 
-class _Spelling:
-    """Decides whether a hyphen at a break is part of the word, by how the document spells that word elsewhere."""
-
-    def __init__(self, blocks: Sequence[Block]) -> None:
-        self._blocks = blocks
-
-    @cached_property
-    def _words(self) -> set[str]:
-        tokens = set(" ".join(block.text for block in self._blocks).lower().split())
-        return {token.strip(".,;:!?()[]\"'“”‘’") for token in tokens}
-
-    def join(self, first: Block, second: Block) -> Block:
-        stem, rest = _HYPHENATED.search(first.text[-40:]), _WORD.match(second.text)
-        if stem and rest:
-            real = not rest[0].islower() or f"{stem[1]}-{rest[0]}".lower() in self._words
-            return join(first, second, "", drop=0 if real else 1)
-        return join(first, second, "" if is_unspaced(first.text[-1]) and is_unspaced(second.text[0]) else " ")
+def _joined(first: Block, second: Block, spelling: Callable[[], Spelling]) -> Block:
+    stem, rest = _HYPHENATED.search(first.text[-40:]), _WORD.match(second.text)
+    if stem and rest:
+        return join(first, second, spelling().joint(stem[1], rest[0]), drop=1)
+    return join(first, second, "" if is_unspaced(first.text[-1]) and is_unspaced(second.text[0]) else " ")
