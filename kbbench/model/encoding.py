@@ -1,11 +1,12 @@
 """From a text file's bytes to its characters."""
 
 
-def to_text(data: bytes, *, html: bool = False) -> str:
-    """By a byte order mark, else as UTF-8, else as an HTML page declares, else as Windows-1252."""
+def to_text(data: bytes, *, html: bool = False, declared: str | None = None) -> str:
+    """By a byte order mark, else as UTF-8, else as a server or an HTML page declares, else as Windows-1252."""
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    declared = EncodingDetector.find_declared_encoding(data, is_html=True) if html else None
+    if html and not declared:
+        declared = EncodingDetector.find_declared_encoding(data, is_html=True)
     return (
         UnicodeDammit(
             data,

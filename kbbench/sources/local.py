@@ -34,7 +34,7 @@ def file_entry(document: str, path: Path) -> Entry:
 def folder_entries(root: Path, follow_links: bool) -> Iterator[Entry]:
     """Every document below a folder. A subfolder that cannot be listed raises once the others have been given."""
     faults = []
-    pending = [(root, "", (root,))]
+    pending: list[tuple[Path, str, tuple[Path, ...]]] = [(root, "", (root,))]
     while pending:
         folder, below, ancestors = pending.pop()
         try:

@@ -188,6 +188,16 @@ def test_linked_files_are_typed_by_what_is_served(serve):
     assert mirror.entries["/docs/f/b.pdf"].read() == b"%PDF-2"
 
 
+@pytest.mark.parametrize(
+    ("charset", "sent", "kept"), [("Shift_JIS", "shift_jis", "utf-8-sig"), ("iso-8859-1", "utf-8", "utf-8")]
+)
+def test_an_encoding_that_only_the_header_names_is_not_lost(serve, charset, sent, kept):
+    text = "<p>出張の規則</p>"
+    mirror = Mirror(serve({"/docs/": (200, {"Content-Type": f"text/html; charset={charset}"}, text.encode(sent))}))
+    mirror.sync()
+    assert mirror.entries["/docs/"].read() == text.encode(kept)
+
+
 def test_the_url_of_one_file_means_that_file(serve):
     site = serve({"/docs/a.pdf": (200, {"Content-Type": "application/pdf"}, "%PDF-"), "/docs/b": page("B")})
     site.pages["/sitemap.xml"] = (200, {}, sitemap("url", f"{site.url}/docs/b"))

@@ -86,7 +86,7 @@ class _Reader:
 
     def _start(self, element: Element) -> bool:
         """Whether to go on into the element's content."""
-        tag = element.tag
+        tag: str = element.tag
         if tag in ("span", "td") and not LINE_NUMBER_CLASSES.isdisjoint(classes(element)):
             return False
         if self.open[-1].kind == "code":

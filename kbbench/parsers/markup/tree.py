@@ -1,13 +1,14 @@
 """From bytes to text, and from text to an element tree of what a reader would see."""
 
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
 from kbbench.errors import ParseError
 from kbbench.model.encoding import to_text
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_MARKUP_BYTES = 64 << 20
 """Several times the longest one-page manuals; a tree takes some twenty times its source in memory."""

@@ -11,6 +11,7 @@ import httpx
 from protego import Protego
 
 from kbbench.errors import SourceError
+from kbbench.model.encoding import to_text
 from kbbench.sources.base import check_size
 from kbbench.sources.crawling.urls import Allowlist, absolute
 
@@ -102,7 +103,7 @@ class Client:
                 with self._http.stream("GET", url, headers=sent) as response:
                     if response.status_code not in PASSING_FAULTS:
                         read = response.status_code == httpx.codes.OK and wanted(response.headers)
-                        body = self._body(response, limit) if read else b""
+                        body = _self_describing(self._body(response, limit), response) if read else b""
                         return Reply(url, response.status_code, response.headers, body)
                     fault = f"it answered {response.status_code} {response.reason_phrase}"
                     pause = max(pause, _retry_after(response.headers.get("retry-after", "")))
@@ -139,6 +140,15 @@ class Client:
             if time.monotonic() > deadline:
                 raise UnreachableError(f"{url} was still arriving after {seconds:g} seconds. Raise `timeout`.")
         return bytes(body)
+
+
+def _self_describing(body: bytes, response: httpx.Response) -> bytes:
+    """A parser sees no headers, so a text whose encoding only they name is kept as UTF-8."""
+    media_type, charset = response.headers.get("content-type", "").lower(), response.charset_encoding
+    if not charset or not media_type.startswith(("text/html", "text/plain", "text/markdown")) or body[:5] == b"%PDF-":
+        return body
+    text = to_text(body, declared=charset)
+    return body if text == to_text(body, html="html" in media_type) or charset == "utf-8" else text.encode("utf-8-sig")
 
 
 def _retry_after(value: str) -> float:
