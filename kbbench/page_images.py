@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbbench.errors import NotFoundError, ParseError
 from kbbench.model.document import Box
+from kbbench.model.formats import MAX_PAGES
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -42,6 +43,8 @@ def open_pdf(data: bytes, password: str | None = None) -> Iterator["PdfDocument"
         except pypdfium2.PdfiumError as error:
             raise ParseError(_cause(error.err_code, data, password)) from None
         try:
+            if len(pdf) > MAX_PAGES:
+                raise ParseError(f"it has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}; split it")
             yield pdf
         finally:
             pdf.close()

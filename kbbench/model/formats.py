@@ -14,6 +14,7 @@ FORMATS = {
     ".docx": "docx",
 }
 MAX_FILE_BYTES = 1 << 30
+MAX_PAGES = 50_000
 
 
 def format_of(name: str) -> str | None:

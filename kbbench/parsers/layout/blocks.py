@@ -99,7 +99,7 @@ def _prose(lines: list[Line]) -> tuple[str, list[int]]:
         above, gap = parts[-1], ""
         if above[-1] in "-‐" and above[-2:-1].isalpha() and line.text[0].isalpha():
             parts[-1] = above[:-1] + BREAK
-        elif not (above[-1] in "-‐–—/" and above[-2:-1].strip()):
+        elif not (above[-1] in "-‐–—/@" and above[-2:-1].strip()):
             gap = separator(above, line.text)
         parts += (gap, line.text)
         starts.append(length + len(gap))

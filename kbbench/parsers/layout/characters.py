@@ -39,7 +39,7 @@ SYMBOL |= {code: chr(code) for code in b" !#%&()+,-./0123456789:;<=>?[]"}
 UNKNOWN_SHARE = 0.25
 """More characters with no meaning than a sound font's few symbols account for."""
 ENOUGH_TO_JUDGE = 200
-WORDLIKE = re.compile(r"\W{0,2}(?:[A-Z]?[a-z]+|[A-Z]+|[\d.,:/%-]+)(?:[-'’/][A-Za-z]+)*\W{0,3}")
+WORDLIKE = re.compile(r"[^\w\s]{0,2}(?:[A-Z]?[a-z]+|[A-Z]+|[\d.,:/%-]+)(?:[-'’/][A-Za-z]+)*[.,;:!?)\]\"'”’*%]{0,3}")
 SIGNS = re.compile(r"[!\"#$%&'*+/;<=>?@\\^`-]")
 VOWEL_SHARE = 0.2
 """Languages in Latin letters have 30 to 50 per cent vowels; letters swapped at random have fewer."""

@@ -71,7 +71,7 @@ def _solids(sheet: Sheet, body: Face, tables: bool) -> tuple[list[Item], list[Ru
         text, label = labelled(field, sheet.runs)
         own = [label] if label and label not in taken else []
         add(Block(kind="form_field" if field.name else "paragraph", text=text), bounds([field.box, *own]), own)
-    if not sheet.recognised and (sheet.drawings.images or sheet.drawings.curves):
+    if not sheet.recognised and (sheet.drawings.images or sheet.drawings.curves or sheet.drawings.inserts):
         for box, labels in find_figures(sheet.drawings, [run for run in sheet.runs if run not in taken], grids, body):
             add(Block(kind="figure", text=" ".join(run.text for run in labels)), _within(box, sheet), labels)
     return solids, [run for run in sheet.runs if run not in taken]

@@ -17,6 +17,8 @@ STRAIGHT = 0.5
 RECTANGLE_POINTS = 5
 MAX_TRACED_POINTS = 20_000
 """Past this many points on a page, paths are artwork, and only their bounds are taken."""
+INSERT_OBJECTS = 8
+"""Fewer objects placed together are a stamp or a piece of a letterhead."""
 WHITE = "#ffffff"
 
 
@@ -28,18 +30,25 @@ class Drawings:
     """The bounds of shapes with curved or sloping sides."""
     images: list[Area] = field(default_factory=list)
     shadings: list[Area] = field(default_factory=list)
+    inserts: list[Area] = field(default_factory=list)
+    """The bounds of drawings placed as a whole, as a chart from another program is."""
 
 
 def read_drawings(page: int, matrix: Floats) -> Drawings:
     """Everything on an open PDFium page, moved by `matrix`."""
     found, points_left = Drawings(), MAX_TRACED_POINTS
+    areas = {
+        raw.FPDF_PAGEOBJ_IMAGE: found.images,
+        raw.FPDF_PAGEOBJ_SHADING: found.shadings,
+        raw.FPDF_PAGEOBJ_FORM: found.inserts,
+    }
     top = each("FPDFPage_GetObject", page, range(function("FPDFPage_CountObjects")(page)))
     for kind, objects, placement in _by_kind(top, matrix):
         boxes = transform(gather("FPDFPageObj_GetBounds", np.float32, 4, objects), placement)
         if kind == raw.FPDF_PAGEOBJ_PATH:
             points_left = _add_paths(found, objects, boxes, placement, points_left)
         else:
-            (found.images if kind == raw.FPDF_PAGEOBJ_IMAGE else found.shadings).extend(map(Area._make, boxes.tolist()))
+            areas[kind] += map(Area._make, boxes.tolist())
     return found
 
 
@@ -50,6 +59,8 @@ def _by_kind(objects: list[int], matrix: Floats) -> Iterator[tuple[int, list[int
             yield kind, chosen, matrix
     for i in np.flatnonzero(kinds == raw.FPDF_PAGEOBJ_FORM).tolist():
         inner = each("FPDFFormObj_GetObject", objects[i], range(function("FPDFFormObj_CountObjects")(objects[i])))
+        if len(inner) >= INSERT_OBJECTS:
+            yield raw.FPDF_PAGEOBJ_FORM, [objects[i]], matrix
         yield from _by_kind(inner, _matrix(objects[i]) @ matrix)
 
 

@@ -10,9 +10,11 @@ SMALLEST_SIDE = 40
 NEAR = 12
 FEWEST_SHAPES = 8
 """A drawing has more curved or sloping shapes than a rounded frame or an ornament."""
-BACKGROUND_INK = 0.12
+BACKGROUND_INK = 0.2
 """A picture with more of it under text is a background."""
-LONGEST_LABEL = 40
+LONGEST_LABEL = 45
+TITLE_SIZE = 1.3
+"""Against the body, type so large that it is a title set over a picture."""
 MAX_GROUPS = 100
 """With more separate marks than this, a page is taken as one drawing."""
 
@@ -24,6 +26,15 @@ def find_figures(
     boxes = [box for box, _ in _groups(drawings.images, 1)]
     if len(drawings.curves) >= FEWEST_SHAPES:
         boxes += [box for box, shapes in _groups(drawings.curves, NEAR) if shapes >= FEWEST_SHAPES]
+    # A whole page may be placed as one drawing too, and then has running text in it.
+    for box in drawings.inserts:
+        inside = [run for run in runs if holds(box, run)]
+        if (
+            inside
+            and _are_labels(inside, runs, body)
+            and any(holds(box, shape) for shape in (*drawings.curves, *drawings.rules))
+        ):
+            boxes.append(box)
     figures, free = [], runs
     for box, _ in _groups([box for box in boxes if min(box.x1 - box.x0, box.y1 - box.y0) >= SMALLEST_SIDE], 0):
         inside = [run for run in free if holds(box, run)]
@@ -31,13 +42,16 @@ def find_figures(
             continue
         if sum(map(area, inside)) > BACKGROUND_INK * area(box):
             continue
-        if any(len(run.text) > LONGEST_LABEL or run.face.size > 1.1 * body.size for run in inside) or 2 * len(
-            inside
-        ) > len(runs):
-            inside = []
-        figures.append((box, inside))
-        free = [run for run in free if not holds(box, run)] if inside else free
+        labels = inside if _are_labels(inside, runs, body) else []
+        figures.append((box, labels))
+        free = [run for run in free if not holds(box, run)] if labels else free
     return figures
+
+
+def _are_labels(inside: list[Run], page: list[Run], body: Face) -> bool:
+    if 2 * sum(len(run.text) for run in inside) > sum(len(run.text) for run in page):
+        return False
+    return not any(len(run.text) > LONGEST_LABEL or run.face.size > TITLE_SIZE * body.size for run in inside)
 
 
 def _groups(shapes: Sequence[Area], reach: float) -> list[tuple[Area, int]]:

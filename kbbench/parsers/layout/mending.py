@@ -4,7 +4,9 @@ import re
 import unicodedata
 from dataclasses import replace
 from itertools import groupby, pairwise
+from statistics import median_low
 
+from kbbench.parsers.layout.characters import UNSPACED
 from kbbench.parsers.layout.geometry import Run, Word, bounds, rows
 
 SCRIPT_SIZE = 0.86
@@ -13,6 +15,8 @@ RAISED = 0.18
 LOWERED = 0.08
 WORD_GAP = 0.14
 """In ems: wider than the room between two letters of a word."""
+ESTIMATE_ERROR = 1.25
+DROP_CAP = 2.0
 CELL_GAP = 1.0
 MAX_SCRIPT_CHARACTERS = 12
 SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
@@ -23,6 +27,15 @@ ALEFS = "اأإآ"
 
 def mend(runs: list[Run]) -> list[Run]:
     """The runs of one page, still in the order in which they are drawn."""
+    for run in runs:
+        # Glyphs of vertical writing stand upright, one under another.
+        if (
+            not run.rotation
+            and run.y1 - run.y0 > 1.8 * (run.x1 - run.x0)
+            and len(run.text) > 1
+            and UNSPACED.match(run.text)
+        ):
+            run.rotation = 270
     kept = [run for run in runs if run.rotation]
     for row in rows(_attach_scripts([run for run in runs if not run.rotation])):
         if any(not run.text.isascii() and RIGHT_TO_LEFT.search(run.text) for run in row):
@@ -32,27 +45,41 @@ def mend(runs: list[Run]) -> list[Run]:
     return sorted(kept, key=lambda run: run.order)
 
 
+def level_sizes(runs: list[Run]) -> list[Run]:
+    """Gives one size to all the text that OCR, which only estimates sizes, found to be near the commonest."""
+    if runs:
+        usual = median_low(run.face.size for run in runs for _ in range(1 + len(run.text) // 10))
+        for run in runs:
+            if usual / ESTIMATE_ERROR < run.face.size < usual * ESTIMATE_ERROR:
+                run.face = run.face._replace(size=usual)
+    return runs
+
+
 def _attach_scripts(runs: list[Run]) -> list[Run]:
+    """Joins to its neighbour what is set in another size within a word."""
     kept = runs[:1]
     for run in runs[1:]:
         base = kept[-1]
         em, size = base.face.size, run.face.size
-        if size == em or not -0.3 * em < run.x0 - base.x1 < 0.35 * em or abs(run.baseline - base.baseline) > 0.7 * em:
-            if size == em and base.face == run.face and _is_small_capital(base, run):
-                _extend(base, run, " " * (base.spaced or run.x0 - base.x1 > WORD_GAP * em) + run.text)
-            else:
-                kept.append(run)
-            continue
-        rise, script = (
-            (base.baseline - run.baseline) / em,
-            size < SCRIPT_SIZE * em and len(run.text) <= MAX_SCRIPT_CHARACTERS,
-        )
-        if script and rise > RAISED:
+        gap, rise = (run.x0 - base.x1) / em, (base.baseline - run.baseline) / em
+        script = size < SCRIPT_SIZE * em and len(run.text) <= MAX_SCRIPT_CHARACTERS and gap < 0.35
+        if not -0.3 < gap < 0.5 or abs(rise) > 0.9:
+            kept.append(run)
+        elif (
+            em > DROP_CAP * size
+            and rise > RAISED
+            and len(base.text) == 1
+            and base.text.isupper()
+            and run.text[0].isalpha()
+        ):
+            run.text, run.split = base.text + run.text, None
+            kept[-1] = run
+        elif script and RAISED < rise < 0.7:
             _extend(base, run, _raised(base.text, run.text))
-        elif script and rise < -LOWERED:
+        elif script and -0.5 < rise < -LOWERED:
             _extend(base, run, run.text)
-        elif 0.65 * em < size < em and run.face.font == base.face.font and _is_small_capital(base, run):
-            _extend(base, run, " " * (base.spaced or run.x0 - base.x1 > WORD_GAP * em) + run.text)
+        elif abs(rise) < LOWERED and _is_small_capital(base, run):
+            _extend(base, run, " " * (base.spaced or gap > WORD_GAP) + run.text)
         else:
             kept.append(run)
     return kept
@@ -60,9 +87,9 @@ def _attach_scripts(runs: list[Run]) -> list[Run]:
 
 def _is_small_capital(base: Run, run: Run) -> bool:
     """Small capitals are drawn as capitals in two sizes."""
-    em = base.face.size
-    near = -0.3 * em < run.x0 - base.x1 < 0.5 * em and abs(run.baseline - base.baseline) < LOWERED * em
-    return near and run.text.isupper() and base.text == base.text.upper()
+    if not 0.65 * base.face.size < run.face.size <= base.face.size or base.face[1:] != run.face[1:]:
+        return False
+    return run.text.isupper() and base.text == base.text.upper()
 
 
 def _raised(base: str, mark: str) -> str:

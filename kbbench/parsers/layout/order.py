@@ -77,11 +77,13 @@ def split_margins(items: list[Item], height: float, em: float) -> tuple[list[Ite
     bands = _bands(items)
     tops, bottoms = [min(i.y0 for i in band) for band in bands], [max(i.y1 for i in band) for band in bands]
     first, last = 0, len(bands)
+    gaps = sorted(top - bottom for top, bottom in zip(tops[1:], bottoms, strict=False))
+    clear = max(0.6 * em, min(1.3 * gaps[len(gaps) // 2], 2 * em)) if gaps else 0
     for i in range(min(MARGIN_LINES, len(bands) - 1)):
-        if bottoms[i] < MARGIN * height and tops[i + 1] - bottoms[i] > 0.6 * em:
+        if bottoms[i] < MARGIN * height and tops[i + 1] - bottoms[i] > clear:
             first = i + 1
     for i in range(len(bands) - 1, max(first, len(bands) - 1 - MARGIN_LINES), -1):
-        if tops[i] > (1 - MARGIN) * height and tops[i] - bottoms[i - 1] > 0.6 * em:
+        if tops[i] > (1 - MARGIN) * height and tops[i] - bottoms[i - 1] > clear:
             last = i
     head, body, foot = (
         [item for band in part for item in band] for part in (bands[:first], bands[first:last], bands[last:])

@@ -27,6 +27,7 @@ FULL_WIDTH = 0.55
 SENTENCE_END = re.compile(r"[.!?:;。！？：；…][\"'”’)\]」』）⁰¹²³⁴-⁹]*$")
 ITEM_END = re.compile(r"[;,] (?:and|or)$")
 LEADERS = re.compile(r"(?:\. ?){4}\s*\w{1,5}$")
+EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d+(?:\.\d+)?[a-z]?\)")
 PROSE_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 CODE_SIGNS = re.compile(r"[{}=<>\[\]\\|#]|\w_\w|\w\(|;$")
 CODE_SIGN_SHARE = 0.01
@@ -76,6 +77,9 @@ class Setting:
             return "code"
         if len(line.runs) > 1 or line.face.math:
             math = sum(len(run.text) for run in line.runs if run.face.math and not BULLET.match(run.text))
+            numbered = len(line.runs) > 1 and EQUATION_NUMBER.fullmatch(line.runs[-1].text)
+            if math and numbered and line.runs[-1].x0 - line.runs[-2].x1 > line.face.size:
+                return "formula"
             if math and 6 * math > len(line.text) and len(PROSE_WORD.findall(line.text)) <= 1:
                 return "formula"
         return "text"
@@ -134,7 +138,12 @@ def _continues(paragraph: Paragraph, line: Line, role: Role, tag: Tag | None, fu
     if role != "text":
         return full and not ended and line.x0 < upper.x0 + large
     flows = not ended and (line.text[0].islower() or upper.text[-1] in ",-")
-    if large > small * setting.same_size and not (full and flows and large < small * SAME_ESTIMATED_SIZE):
+    runs_on = (
+        full
+        and not ended
+        and (upper.runs[-1].face == line.runs[0].face or (flows and large < small * SAME_ESTIMATED_SIZE))
+    )
+    if large > small * setting.same_size and not runs_on:
         return False
     if _opens_item(upper, line, full, ended) or LEADERS.search(upper.text[-16:]):
         return False

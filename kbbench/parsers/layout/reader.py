@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING
 
 from pypdfium2 import PdfDocument, PdfiumError
 
-from kbbench.model.document import Block, Document, Page
+from kbbench.model.document import Block, Document, Page, PageStatus
 from kbbench.model.formats import File
 from kbbench.model.hyphens import BREAK, Spelling
 from kbbench.page_images import open_pdf
-from kbbench.parsers.declared import declared
+from kbbench.parsers.declared import declared, page_label
 from kbbench.parsers.layout.composition import compose
-from kbbench.parsers.layout.sheets import read_sheet
+from kbbench.parsers.layout.routing import is_blank, trouble, with_recognised_text
+from kbbench.parsers.layout.sheets import Sheet, read_sheet
+from kbbench.parsers.layout.vision import described, transcribe
 from kbbench.progress import progress
 
 if TYPE_CHECKING:
@@ -30,17 +32,45 @@ def read_pdf(file: File, options: "LayoutParser") -> Document:
         return declared(pdf).model_copy(update={"blocks": _rejoined(blocks), "pages": tuple(pages)})
 
 
-def _read_page(pdf, number, options):
-    sheet = read_sheet(pdf, number)
-    blocks, _ = compose(sheet, options.tables)
-    w, h = pdf.get_page_size(number - 1)
-    return Page(
-        number=number,
-        label=pdf.get_page_label(number - 1) or None,
-        width=w,
-        height=h,
-        status="text" if sheet.runs else "unread",
-    ), blocks
+def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser") -> tuple[Page, list[Block]]:
+    page = Page(number=number, label=page_label(pdf, number), status="unread", lane="damaged")
+    try:
+        sheet = read_sheet(pdf, number)
+    except PdfiumError:
+        return page, []
+    lane: str | None = trouble(sheet)
+    if lane == "scanned" and not sheet.runs and is_blank(pdf, number):
+        lane = None
+    confidence = None
+    if lane and options.ocr:
+        sheet, confidence = with_recognised_text(pdf, sheet)
+    blocks, columns = compose(sheet, options.tables)
+
+    status: PageStatus
+    if not lane:
+        status = "text" if sheet.runs or sheet.fields else "blank"
+        lane = _digital_lane(sheet, blocks, columns)
+    elif confidence is not None and confidence >= options.min_confidence:
+        status = "ocr"
+    elif options.ocr and confidence is None and lane == "scanned" and sheet.runs:
+        status, lane = "text", "digital"  # Its picture holds no text.
+    elif options.vision and (transcript := transcribe(options.vision, pdf, number)):
+        status, lane, blocks = "ocr", "vision", transcript
+    else:
+        status = "unread"
+    if endpoint := options.describe_figures:
+        blocks = [described(endpoint, pdf, number, block) if block.kind == "figure" else block for block in blocks]
+    width, height = (sheet.height, sheet.width) if sheet.rotation % 180 else (sheet.width, sheet.height)
+    facts = {"status": status, "lane": lane, "confidence": confidence, "width": width, "height": height}
+    return page.model_copy(update=facts), blocks
+
+
+def _digital_lane(sheet: Sheet, blocks: list[Block], columns: int) -> str:
+    if sheet.recognised:
+        return "text layer"
+    if any(block.kind == "table" for block in blocks):
+        return "tables"
+    return "columns" if columns > 1 else "digital"
 
 
 def _rejoined(blocks: list[Block]) -> tuple[Block, ...]:

@@ -12,7 +12,7 @@ from kbbench.parsers.layout.drawings import WHITE, Drawings, read_drawings
 from kbbench.parsers.layout.forms import Field, read_fields
 from kbbench.parsers.layout.geometry import Area, Fill, Placed, Rule, Run, holds, turn
 from kbbench.parsers.layout.glyphs import Glyphs, read_glyphs, upright
-from kbbench.parsers.layout.mending import mend
+from kbbench.parsers.layout.mending import level_sizes, mend
 from kbbench.parsers.layout.pdfium import address
 from kbbench.parsers.layout.tags import Tags, read_tags
 
@@ -85,7 +85,8 @@ def read_sheet(pdf: PdfDocument, number: int) -> Sheet:
     if garbled and _extent(garbled) < GARBLED_SHARE * _extent(glyphs.runs):
         garbled = []
     left_out = hidden.union(garbled)
-    runs = mend([run for run in glyphs.runs if run.text and run not in left_out])
+    runs = [run for run in glyphs.runs if run.text and run not in left_out]
+    runs = mend(level_sizes(runs) if recognised else runs)
     aside = [run for run in glyphs.runs if run.text and run in hidden] if hidden else []
     return Sheet(
         number, width, height, (displayed - rotation) % 360, runs, aside, garbled, drawings, tags, fields, recognised
