@@ -15,7 +15,7 @@ RAISED = 0.18
 LOWERED = 0.08
 WORD_GAP = 0.14
 """In ems: wider than the room between two letters of a word."""
-ESTIMATE_ERROR = 1.25
+ESTIMATE_ERROR = 1.35
 DROP_CAP = 2.0
 CELL_GAP = 1.0
 MAX_SCRIPT_CHARACTERS = 12

@@ -19,6 +19,8 @@ USUAL_PITCH = 1.3
 WIDEST_PITCH = 2.6
 PARAGRAPH_GAP = 1.18
 """Against the usual pitch, a step that is more than uneven leading."""
+MID_SENTENCE_GAP = 1.35
+"""How much further still a tall formula or picture may push the rest of a sentence."""
 DISPLAY_SIZE = 1.15
 """Against the body, type so large that its lines are broken by hand."""
 INDENT = 0.7
@@ -132,12 +134,13 @@ def _continues(paragraph: Paragraph, line: Line, role: Role, tag: Tag | None, fu
         return False
     if tag and tag.level:
         return step < WIDEST_PITCH * large
-    if step > setting.widest_step(large) or line.x0 > upper.x1 or line.x1 < upper.x0 or line.marked:
-        return False
     ended = bool(SENTENCE_END.search(upper.text[-6:]))
+    flows = not ended and (line.text[0].islower() or upper.text[-1] in ",-")
+    widest = setting.widest_step(large) * (MID_SENTENCE_GAP if full and flows and role == "text" else 1)
+    if step > widest or line.x0 > upper.x1 or line.x1 < upper.x0 or line.marked:
+        return False
     if role != "text":
         return full and not ended and line.x0 < upper.x0 + large
-    flows = not ended and (line.text[0].islower() or upper.text[-1] in ",-")
     runs_on = (
         full
         and not ended
