@@ -74,7 +74,7 @@ def _as_docling(document: Document, serializers: Any) -> tuple[Any, Trace]:
 
 
 def _table_data(table: Block) -> Any:
-    from docling_core.types.doc import TableCell, TableData
+    from docling_core.types.doc.items.table.table_data import TableCell, TableData
 
     rows = [table.column_names, *(table.rows or ())[table.header_rows :]]
     cells = [
