@@ -19,7 +19,8 @@ _DECLINES = re.compile(
     r"|\bI (?:do not|don't) (?:know|have)|\bI(?: am|'m)? (?:cannot|can't|couldn't|could not|unable to) "
     rf"|\b{_SOURCE} (?:\d |provided |given )?(?:do|does|did)(?: not|n't) (?:\w+ly )?"
     r"(?:provide|contain|mention|say|specify|give|state|include|answer|address|offer|discuss)"
-    rf"|\b(?:no|not|insufficient) (?:\w+ ){{0,4}}in (?:any of )?the (?:provided |given )?{_SOURCE}\b",
+    r"|\b(?:no (?:relevant |specific )?(?:information|answer)|not (?:\w+ly )?(?:mentioned|stated|given|provided|found))"
+    rf" (?:\w+ ){{0,4}}in (?:any of )?the (?:provided |given )?{_SOURCE}\b",
     re.IGNORECASE,
 )
 _CONTRAST = re.compile(r"[,;] (?:but|however|although|and)\b,?|;", re.IGNORECASE)

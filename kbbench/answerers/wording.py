@@ -44,7 +44,7 @@ MARKER = re.compile(r" ?\[((?:passage )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*)\]", re.
 NEGATION = "never"
 """The one term that stands for every way of saying no."""
 _NEGATION = re.compile(
-    r"\b(?:no|not|cannot|(?:do|does|did|is|are|was|were|has|have|ca|wo|\w+ould)n['’]t)\b", re.IGNORECASE
+    r"\b(?:no|not|cannot|(?:do|does|did|is|are|was|were|has|have|ca|wo|\w+ould)n['’]t)\b(?! \w+ than\b)", re.IGNORECASE
 )
 
 

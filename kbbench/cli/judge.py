@@ -20,6 +20,7 @@ def judge(answers: Path, url: str | None, model: str | None, key_variable: str |
     """
     from kbbench.bench.answers.files import judge_file
     from kbbench.bench.answers.scoring import Judge
+    from kbbench.bench.views.markup import printable
 
     endpoint = {"url": url, "model": model, "key_variable": key_variable}
     rows = []
@@ -29,9 +30,9 @@ def judge(answers: Path, url: str | None, model: str | None, key_variable: str |
             print_json(row.model_dump(mode="json"))
             continue
         result = row.error or (f"{row.faithfulness:.2f}" if row.answered else "no answer")
-        click.echo(f"{row.id}  {result}")
+        click.echo(printable(f"{row.id}  {result}"))
         for sentence in row.unsupported:
-            click.echo(f"    {sentence.text}\n      ({'; '.join(sentence.reasons)})")
+            click.echo(printable(f"    {sentence.text}\n      ({'; '.join(sentence.reasons)})"))
     failed, refused = sum(bool(row.error) for row in rows), sum(not row.answered for row in rows)
     mean = sum(row.faithfulness for row in rows if row.answered) / len(rows)
     click.echo(

@@ -9,6 +9,8 @@ from kbbench.answerers.reading import TableRow
 from kbbench.answerers.wording import Figure, figures, terms
 
 _YEAR = re.compile(r"(?<![\d$€£])(?<!\d[.,])((?:19|20)\d\d)(?![.,]?\d)|\bFY ?'?(\d\d)\b", re.IGNORECASE)
+_DATED = re.compile(r"(\d[\d,.]*%?(?: ?[a-z]+)?) (?:in|for) (?:fiscal (?:year )?)?((?:FY ?)?\d{2,4})\b", re.IGNORECASE)
+_ANOTHER_YEAR = re.compile(r"\b(?:before|earlier|prior|previous|later|next|from)\b", re.IGNORECASE)
 
 
 class _Cell(NamedTuple):
@@ -33,7 +35,7 @@ def misplaced_figures(claim: str, question: str, parts: Sequence[str | TableRow]
     What the claim leaves unsaid is taken from the question, as with the answer "4,390".
     """
     rows = [part for part in parts if isinstance(part, TableRow)]
-    named = years(claim) or years(question)
+    named = years(claim) or ([] if _ANOTHER_YEAR.search(claim) else years(question))
     places = {}
     for figure in figures(_YEAR.sub("", claim)):
         cells = [_Cell(row, at) for row in rows for at, cell in enumerate(row.cells) if _holds(cell, figure)]
@@ -43,6 +45,9 @@ def misplaced_figures(claim: str, question: str, parts: Sequence[str | TableRow]
     for figure, cells in places.items():
         by_row[cells[0].row.columns if years(cells[0].row.cells[0]) else cells[0].row].append(figure)
     wrong = [figure for group in by_row.values() for figure in _wrong_year(group, places, named)]
+    for amount, year in _DATED.findall(claim):
+        dated = [figure for figure in figures(amount) if figure in places and years(year)]
+        wrong += _wrong_year(dated, places, years(year))
     if len(places) == 1:
         words = set(terms(f"{claim} {question}"))
         wrong += [figure for figure, cells in places.items() if all(_other_named(c, words, rows) for c in cells)]

@@ -39,11 +39,11 @@ def matched_correctness(question: str, gold: str, answer: str) -> float:
         words, numbers = set(terms(gold)), stated
     if not words and not numbers:
         return float(re.findall(r"\w+", gold.casefold()) == re.findall(r"\w+", answer.casefold()))
-    said_words, said_numbers = set(terms(answer)), figures(answer)
+    said_words, said_numbers = terms(answer), figures(answer)
     right = len(numbers) - len(missing_figures(numbers, said_numbers))
     if numbers and not right and (len(words) <= len(numbers) or missing_figures(said_numbers, figures(question))):
         return 0.0
-    shares = [len(words & said_words) / len(words)] if words else []
+    shares = [len(words.intersection(said_words)) / len(words)] if words else []
     # The figure is the answer: "30 days" is mostly right without its unit.
     shares += 3 * [right / len(numbers)] if numbers else []
     allowed = FREE_WORDS + 3 * (len(words) + len(numbers))

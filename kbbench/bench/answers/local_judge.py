@@ -28,7 +28,7 @@ class Signals(NamedTuple):
     """The log-odds that its premise entails it."""
 
 
-WEIGHTS = Signals(constant=2.1, unseen_words=-5.0, unseen_figure=-2.7, unseen_name=-1.8, entailment=0.4)
+WEIGHTS = Signals(constant=2.04, unseen_words=-5.12, unseen_figure=-2.89, unseen_name=-2.21, entailment=0.39)
 WEAKEST_SHARE = 0.75
 """How much of an answer's score is its weakest sentence; padding it with copied ones can win back only the rest."""
 RULED_OUT = 0.05

@@ -1,7 +1,9 @@
 """Scoring answers. A failure or a refusal scores 0 and stays in the mean, so neither can raise it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import metadata
 from importlib.util import find_spec
+from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 from typing import Annotated
@@ -11,14 +13,16 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
 from kbbench.answerers.citations import is_refusal
 from kbbench.answerers.wording import MARKER
 from kbbench.bench.answers.correctness import graded_correctness, matched_correctness
+from kbbench.bench.answers.entailment import ENTAILMENT_MODEL
 from kbbench.bench.answers.local_judge import judge_locally
 from kbbench.bench.answers.verdict import Sentence, Verdict
 from kbbench.embedders.base import Embedder
 from kbbench.endpoint import Endpoint, EndpointError
 from kbbench.errors import ConfigError, MissingExtraError
+from kbbench.inference import model_revision
 from kbbench.model.passage import Answer
 from kbbench.model.question import Question
-from kbbench.model.value import Value
+from kbbench.model.value import Value, digest
 from kbbench.stage import explain
 
 ANSWERER = "answerer"
@@ -49,6 +53,14 @@ class Judge(Value):
                     "A judge with an endpoint needs ragas. Run pip install '.[ragas]' in kbbench's folder."
                 )
             self.endpoint.key()
+
+    def fingerprint(self) -> str:
+        """Changes whenever a score might: with a setting, a model, ragas or the judge's own code."""
+        self.check()
+        code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+        embedder = self.embedder and self.embedder.fingerprint()
+        version = metadata.version("ragas") if self.endpoint else model_revision(ENTAILMENT_MODEL)
+        return digest(self.model_dump(mode="json"), embedder, version, code)
 
     def verdict(self, question: str, answer: str, contexts: Sequence[str]) -> Verdict:
         """How far the contexts support the answer. A refusal claims nothing, so here it is wholly faithful."""
