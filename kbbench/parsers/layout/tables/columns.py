@@ -7,9 +7,11 @@ from itertools import groupby, pairwise
 
 from kbbench.parsers.layout.geometry import Run
 from kbbench.parsers.layout.tables.lines import WIDE_SPACE, Line, Phrase, is_amount, is_number
+from kbbench.parsers.layout.tables.ruling import Segments
 
 FLUSH = 1.2
 """Points within which two edges line up."""
+LINES_TO_COMPARE = 4
 
 
 class Columns:
@@ -34,7 +36,7 @@ class Columns:
     def middle(self, first: int, last: int) -> float:
         return (self.lefts[first] + self.rights[last]) / 2
 
-    def place(self, lines: Sequence[Line]) -> None:
+    def place(self, lines: Sequence[Line], across: Segments) -> None:
         """Tell each phrase its columns, and cut those that are really the cells of several."""
         for i, line in enumerate(lines):
             placed = []
@@ -44,7 +46,7 @@ class Columns:
                     phrase.first = phrase.last = under[0]
                     placed.append(phrase)
                 else:
-                    placed += map(self._placed, self._cut(phrase, line, lines[max(i - 1, 0) : i + 2]))
+                    placed += map(self._placed, self._cut(phrase, line, lines[max(i - 1, 0) : i + 2], across))
             line.phrases = placed
 
     def _placed(self, phrase: Phrase) -> Phrase:
@@ -58,29 +60,31 @@ class Columns:
     def _nearest(self, text: Phrase | Run) -> int:
         return min(range(len(self)), key=lambda i: max(self.lefts[i], text.x0) - min(self.rights[i], text.x1))
 
-    def _cut(self, phrase: Phrase, line: Line, neighbours: Sequence[Line]) -> list[Phrase]:
-        in_row = len(line.phrases) > 1
+    def _cut(self, phrase: Phrase, line: Line, neighbours: Sequence[Line], across: Segments) -> list[Phrase]:
         pieces = [Phrase.joining(list(words)) for _, words in groupby(phrase.words(), self._nearest)]
+        below = across.between(line.middle, line.y1 + line.height)
+        is_underlined = any([p for p in line.phrases if r.start < p.middle < r.end] == [phrase] for r in below)
+        in_row = len(line.phrases) > 1 and not is_underlined
         others = [other for each in neighbours if each is not line for other in each.phrases]
-        if in_row and len(pieces) > 1 and all(self._lines_up(piece, others) for piece in pieces):
+        edges = Counter(edge for piece in pieces for edge in self._flush_edges(piece, others))
+        if in_row and len(pieces) > 1 and 3 * max(edges.values(), default=0) >= 2 * len(pieces):
             return pieces
         groups = [pieces[0].parts]
         for before, piece in pairwise(pieces):
             is_wide = piece.x0 - before.x1 > WIDE_SPACE * phrase.size
-            is_flush = abs(piece.x0 - self.lefts[self._nearest(piece)]) < FLUSH / 2
             is_value = is_amount(piece.text) and (is_number(before.text) or piece is pieces[-1])
             is_clear = len(self.under(piece.parts[0].x0, piece.parts[0].x1)) == 1
-            if is_clear and (is_wide or (in_row and (is_flush or is_value))):
+            if is_clear and (is_wide or (in_row and is_value)):
                 groups.append([])
             groups[-1] += piece.parts
         return [Phrase.joining(group) for group in groups] if len(groups) > 1 else [phrase]
 
-    def _lines_up(self, piece: Phrase, others: Sequence[Phrase]) -> bool:
+    def _flush_edges(self, piece: Phrase, others: Sequence[Phrase]) -> set[int]:
+        """Which of its left, middle and right line up with its column or with a phrase above or below."""
         i = self._nearest(piece)
         extents = [(self.lefts[i], self.rights[i]), *((other.x0, other.x1) for other in others)]
-        return any(
-            min(abs(piece.x0 - x0), abs(piece.x1 - x1), abs(piece.middle - (x0 + x1) / 2)) < FLUSH for x0, x1 in extents
-        )
+        offsets = [(piece.x0 - x0, piece.middle - (x0 + x1) / 2, piece.x1 - x1) for x0, x1 in extents]
+        return {edge for each in offsets for edge, offset in enumerate(each) if abs(offset) < FLUSH}
 
     def _widen(self, line: Line) -> None:
         found = [self.under(phrase.x0, phrase.x1) for phrase in line.phrases]
@@ -95,21 +99,28 @@ class Columns:
 
     def _close_false_gutters(self, lines: Sequence[Line]) -> None:
         """Two neighbours are one column if no line fills both, as with a centred name over right-aligned values,
-        or if the only line that does has a stretched space that other lines write across.
+        or if as many lines write across the gutter as leave it, as with the stretched spaces of justified cells.
         """
         users: list[set[int]] = [set() for _ in self.lefts]
-        bridged: Counter[int] = Counter()
+        amounts: list[set[int]] = [set() for _ in self.lefts]
+        bridges = [0] * (len(self) - 1)
+        is_long = sum(len(line.phrases) > 1 for line in lines) >= LINES_TO_COMPARE
         for number, line in enumerate(lines):
             for phrase in line.phrases:
                 under = self.under(phrase.x0, phrase.x1)
                 if len(under) == 1 and len(line.phrases) > 1:
                     users[under[0]].add(number)
-                elif len(under) == 2:
-                    bridged[under[0]] += 1
-        is_long = sum(len(line.phrases) > 1 for line in lines) >= 4
-        # How many lines may fill both sides of each gutter while it still counts as false.
-        allowed = [int(is_long and bridged[i] > 0 and len(users[i + 1]) == 1) for i in range(len(self) - 1)]
-        while false := [i for i in range(len(self) - 1) if len(users[i] & users[i + 1]) <= allowed[i]]:
+                    amounts[under[0]].update([number] if is_amount(phrase.text) else [])
+                elif is_long and (len(line.phrases) > 1 or len(under) == 2):
+                    for gutter in under[:-1]:
+                        bridges[gutter] += 1
+
+        def is_false(i: int) -> bool:
+            both = users[i] & users[i + 1]
+            return len(both) <= bridges[i] and both.isdisjoint(amounts[i + 1])
+
+        while false := list(filter(is_false, range(len(self) - 1))):
             i = min(false, key=lambda i: self.lefts[i + 1] - self.rights[i])
             users[i] |= users.pop(i + 1)
-            del self.lefts[i + 1], self.rights[i], allowed[i]
+            amounts[i] |= amounts.pop(i + 1)
+            del self.lefts[i + 1], self.rights[i], bridges[i]

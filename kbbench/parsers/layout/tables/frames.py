@@ -80,7 +80,7 @@ class Frame:
 
 
 def frames(ruling: Ruling) -> Iterator[Frame]:
-    """Each group of touching rules with at least two columns, the smallest first so that it wins over a page's border."""
+    """Each group of touching rules with several columns, smallest first so that it wins over a page's border."""
     groups: dict[Segment, list[Segment]] = {}
     walls = set(ruling.down.all)
     for wall in ruling.down.all:

@@ -54,7 +54,12 @@ def _ruled_length(lines: Sequence[Line], data: int, columns: Columns, ruling: Ru
         if end > data:
             # Columns may be named by numbers: ages, grades, sizes.
             is_bare = not any(_MEASURED.search(phrase.text) for phrase in above.phrases)
-            is_names = above.phrases[0].first > 0 or _stands_out(above, below)
+            worded = [
+                sum(p.text[0].isalpha() for p in line.phrases[1:])
+                for line in (above, lines[min(end + 1, len(lines) - 1)])
+            ]
+            has_more_words = is_whole and not found and worded[0] >= worded[1] + 2 and len(lines) > end + 1
+            is_names = above.phrases[0].first > 0 or _stands_out(above, below) or has_more_words
             return end if is_names or (is_bare and is_whole and (end > 1 or _is_only_rule(lines, ruling))) else found
         has_more = len(below.phrases) > len(above.phrases) or below.phrases[0].first > 0
         if not has_more or (is_whole and (end == data or data == len(lines))):

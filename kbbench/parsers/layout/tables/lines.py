@@ -24,7 +24,8 @@ MARKER_REACH = 6
 _SIGNS = frozenset("$€£¥₹")
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹])"
 _NUMBER = re.compile(
-    rf"(?!\[\d+[\],])[-–−+±<>≤≥~#*(\[ ]*{_SIGN}?[-–−+( ]*[.,]?\d[-–−\d.,/:±%()\[\] ]*(?:[a-zKMB€]|pts?|bps?)?[*†‡§¶¹²³⁰-⁹⁽⁾ ]*"
+    rf"(?!\[\d+[\],])[-–−+±<>≤≥~#*(\[ ]*{_SIGN}?[-–−+( ]*[.,]?\d[-–−\d.,/:±%()\[\] ]*"
+    r"(?:[a-zKMB€]|pts?|bps?)?[*†‡§¶¹²³⁰-⁹⁽⁾ ]*"
     rf"|{_SIGN}? ?(?:[-–—−]{{1,3}}|[*†‡#]+|n\.?/?[am]\.?|N/?[AM]) ?%?(?: ?\(\w\))?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?(?: ?\(\w\)|[*†¹²³⁰-⁹⁽⁾ ]*)")
@@ -139,6 +140,13 @@ def lines_of(runs: Iterable[Run], down: Segments | None = None) -> list[Line]:
         line.runs.sort(key=lambda run: run.x0)
         _phrase(line, down if down and down.all else None)
     return lines
+
+
+def cell_lines(runs: Sequence[Run]) -> list[Line]:
+    if any(run.rotation for run in runs):
+        phrase = upright_phrase(runs)
+        return [Line(list(runs), phrase.y0, phrase.y1, [phrase])]
+    return [line for line in lines_of(runs) if line.phrases]
 
 
 def upright_phrase(runs: Sequence[Run]) -> Phrase:

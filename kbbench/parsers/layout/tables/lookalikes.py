@@ -7,6 +7,7 @@ from itertools import pairwise
 from kbbench.model.document import Box
 from kbbench.parsers.layout.geometry import Placed
 from kbbench.parsers.layout.tables.columns import Columns
+from kbbench.parsers.layout.tables.header import NAMED_SHARE
 from kbbench.parsers.layout.tables.lines import Line, Phrase, is_number
 from kbbench.parsers.layout.tables.regions import MARKER
 from kbbench.parsers.layout.tables.ruling import Ruling
@@ -25,6 +26,7 @@ Stacks = Sequence[Sequence[Phrase]]
 _PAGE_NUMBER = re.compile(r"(?:[A-Z]{1,2}-)?(\d{1,3})")
 _CLAUSE = re.compile(r"(?:section|article|item|chapter|part|schedule|appendix|exhibit)\s+[\dA-Z]", re.IGNORECASE)
 _SIGNATURE = re.compile(r"/s/|\bBy ?:")
+_INDEX_ENTRY = re.compile(r"[a-z)], \d{1,3}$")
 _EQUATION_NUMBER = re.compile(r"\(\d+(?:\.\d+)?\w?\)")
 _FIELD_NAME = re.compile(r"\([A-Z][^()]{6,}\)?|[\w ]{1,12}:(?: .*)?")
 
@@ -42,16 +44,23 @@ def is_table(
     texts = [phrase.text for line in lines for phrase in line.phrases]
     is_ruled = _is_ruled(lines, columns, ruling)
     box = columns.lefts[0], lines[0].y0, columns.rights[-1], lines[-1].y1
-    if _is_scattered(stacks, len(full), bool(header) and is_ruled) or is_drawn_over(box, curves):
+    named = {phrase.first for line in header for phrase in line.phrases}
+    is_named = len(named - {0}) >= NAMED_SHARE * (len(columns) - 1)
+    if _is_scattered(stacks, len(full), is_named, is_ruled) or is_drawn_over(box, curves):
         return False
-    if is_signature(texts) or _is_contents(stacks, lines) or (_is_formula(lines, stacks) and not is_ruled):
+    if (
+        is_signature(texts)
+        or _is_index(texts)
+        or _is_contents(stacks, lines)
+        or (_is_formula(lines, stacks) and not is_ruled)
+    ):
         return False
     numeric = [stack for stack in stacks[1:] if 2 * sum(is_number(p.text) for p in stack) > len(stack)]
     has_sign = any(p.text[0] in "$€£" or p.text[-1] == "%" for stack in numeric for p in stack)
-    if not has_sign and not (header and is_ruled) and _is_form(stacks, texts):
+    if not has_sign and not (is_named and is_ruled) and _is_form(stacks, texts):
         return False
     if any(2 * len(stack) >= len(full) for stack in numeric):
-        evidence = len(full) + is_ruled + has_sign + (len(numeric) > 1) + (bool(header) and len(full) > 1)
+        evidence = len(full) + is_ruled + has_sign + (len(numeric) > 1) + (is_named and len(full) + len(numeric) > 2)
         return evidence >= 3 and has_words(texts)
     labels = [phrase.text for row in body for line in row for phrase in line.phrases if phrase.first == 0]
     if len(full) < 2 or is_running_text(labels) or (_is_list(stacks) and not (header and is_ruled)):
@@ -76,37 +85,39 @@ def is_signature(texts: Sequence[str]) -> bool:
 def is_drawn_over(box: Box, curves: Sequence[Placed]) -> bool:
     """Whether curved or sloping shapes lie among the text, other than a rounded frame or band around it."""
     x0, y0, x1, y1 = box
-    shapes = sum(
+    return any(
         x0 < (c.x0 + c.x1) / 2 < x1 and y0 < (c.y0 + c.y1) / 2 < y1 and (c.x0 > x0 or c.x1 < x1)
         for c in curves
         if min(c.x1 - c.x0, c.y1 - c.y0) > SMALLEST_SHAPE
     )
-    return shapes > 0
 
 
-def _is_scattered(stacks: Stacks, rows: int, is_drawn_as_table: bool) -> bool:
+def _is_scattered(stacks: Stacks, rows: int, is_named: bool, is_ruled: bool) -> bool:
     filled = sum(map(len, stacks)) / (rows * len(stacks))
-    if any(_is_axis(stack) for stack in (stacks[0], stacks[-1])) and (filled < DENSE or not is_drawn_as_table):
+    if is_named and filled >= DENSE:
+        return _aligned_share(stacks) < ALIGNED_SHARE / 2
+    if _is_axis(stacks[0]) or (filled < DENSE and _is_axis(stacks[-1])):
         return True
-    aligned = _aligned_share(stacks)
-    return (filled < SPARSE and not is_drawn_as_table) or aligned < (
-        ALIGNED_SHARE if filled < DENSE or not is_drawn_as_table else 0.4
-    )
+    if is_named and is_ruled:
+        return _aligned_share(stacks) < ALIGNED_SHARE
+    is_labelled = filled >= DENSE or any(2 * len(s) >= rows and has_words(p.text for p in s[1:]) for s in stacks[:2])
+    return filled < SPARSE or not is_labelled or _aligned_share(stacks) < ALIGNED_SHARE
 
 
 def _is_axis(stack: Sequence[Phrase]) -> bool:
-    """Numbers that fall by equal steps over equal distances, further apart than rows, as on the side of a chart."""
-    ticks = [(phrase, re.sub(r"[,%$€£ ]", "", phrase.text.replace("−", "-"))) for phrase in stack]
-    points = [(phrase.y0, float(text)) for phrase, text in ticks if re.fullmatch(r"-?\d+(?:\.\d+)?", text)]
-    slopes = [(a - b) / (y1 - y0) for (y0, a), (y1, b) in pairwise(points) if y1 > y0]
-    if len(slopes) < 2 or min(slopes) <= 0 or max(slopes) > 1.08 * min(slopes):
+    """Numbers that fall by equal steps over equal distances, as on the side of a chart, and are no countdown."""
+    points = [(phrase.y0, number) for phrase in stack if (number := _tick(phrase.text)) is not None]
+    steps = [(a - b, y1 - y0) for (y0, a), (y1, b) in pairwise(points) if y1 > y0]
+    slopes = sorted(fall / distance for fall, distance in steps if fall > 0)
+    if len(slopes) < max(2, 0.8 * len(steps), len(stack) / 3) or all(1900 < value < 2100 for _, value in points):
         return False
-    is_years = all(1900 < value < 2100 for _, value in points)
-    return (
-        not is_years
-        and 2 * len(points) >= len(stack)
-        and (points[-1][1] <= 0 or points[0][1] - points[-1][1] != len(slopes))
-    )
+    even = sum(abs(slope / slopes[len(slopes) // 2] - 1) < 0.05 for slope in slopes)
+    return even >= max(2, 0.6 * len(slopes)) and (points[-1][1] <= 0 or any(fall != 1 for fall, _ in steps))
+
+
+def _tick(text: str) -> float | None:
+    digits = re.sub(r"[,%$€£ ]", "", text.replace("−", "-"))
+    return float(digits) if re.fullmatch(r"-?\d+(?:\.\d+)?", digits) else None
 
 
 def _aligned_share(stacks: Stacks) -> float:
@@ -134,9 +145,14 @@ def _is_formula(lines: Sequence[Line], stacks: Stacks) -> bool:
 
 
 def _is_form(stacks: Stacks, texts: Sequence[str]) -> bool:
-    """Fields side by side: each with its name before it, or in brackets beneath it."""
+    """Fields side by side: each with a box to tick, or its name before it or in brackets beneath it."""
     names = sum(bool(_FIELD_NAME.fullmatch(p.text)) for stack in stacks[1:] for p in stack)
-    return names > 0.3 * len(stacks[-1]) and len(texts) < 40
+    boxes = sum("[ ]" in text for text in texts)
+    return (names > 0.3 * len(stacks[-1]) and len(texts) < 40) or boxes > 0.3 * len(stacks[0])
+
+
+def _is_index(texts: Sequence[str]) -> bool:
+    return sum(bool(_INDEX_ENTRY.search(text)) for text in texts) > 0.2 * len(texts)
 
 
 def _is_contents(stacks: Stacks, lines: Sequence[Line]) -> bool:

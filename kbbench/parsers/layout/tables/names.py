@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kbbench.parsers.layout.tables.cells import Cell, unwrap
 from kbbench.parsers.layout.tables.columns import FLUSH, Columns
-from kbbench.parsers.layout.tables.lines import Line, Phrase, is_number
+from kbbench.parsers.layout.tables.lines import Line, Phrase, is_amount, is_number
 from kbbench.parsers.layout.tables.ruling import Ruling
 
 OFF_CENTRE = 1.5
@@ -26,7 +26,7 @@ class _Name:
 
 def header_cells(lines: Sequence[Line], columns: Columns, ruling: Ruling) -> tuple[list[Cell], int]:
     """The header's cells, and its number of rows."""
-    for i in reversed(range(len(lines) - 1)):
+    for i in reversed(range(len(lines))):
         _spread(lines[i], lines[i + 1 :], columns, ruling)
     names: list[_Name] = []
     lowest: dict[int, _Name] = {}
@@ -56,8 +56,10 @@ def _spread(line: Line, lower: Sequence[Line], columns: Columns, ruling: Ruling)
         if low > phrase.first or high < phrase.last or low == high:
             continue
         free = range(low, high + 1)
-        if len(names) == 1 and _UNIT.fullmatch(phrase.text):
+        if len(names) == 1 and _UNIT.fullmatch(phrase.text) and (lower or phrase.last > phrase.first):
             span = free
+        elif not lower:
+            continue
         else:
             span = (
                 _ruled_span(phrase, names, free, lower, columns, ruling)
@@ -100,23 +102,31 @@ def _repeated_span(
     phrase: Phrase, names: Sequence[Phrase], free: range, lower: Sequence[Line], columns: Columns
 ) -> range:
     """Where the names below repeat once for each name here, each of these has one repetition."""
-    for line in lower if len(names) > 1 else ():
-        leaves = [leaf for leaf in line.phrases if leaf.first > 0]
-        share = len(leaves) // len(names)
-        if share > 1 and [leaf.text for leaf in leaves] == [leaf.text for leaf in leaves[:share]] * len(names):
-            group = leaves[names.index(phrase) * share :][:share]
-            span = range(max(group[0].first, free[0]), min(group[-1].last, free[-1]) + 1)
-            if phrase.first in span and (_is_centred(phrase, span, columns) or not _is_stacked(phrase, lower, columns)):
-                return span
-    return range(0)
+    below = [
+        (p, column) for line in lower for p in line.phrases if p.first > 0 for column in range(p.first, p.last + 1)
+    ]
+    named = sorted({column for _, column in below})
+    share = len(named) // len(names)
+    if len(names) < 2 or share < 2:
+        return range(0)
+    # Dates repeat in form rather than to the digit.
+    leaves = [re.sub(r"\d", "", " ".join(p.text for p, at in below if at == column)) for column in named]
+    if leaves != leaves[:share] * len(names):
+        return range(0)
+    group = named[names.index(phrase) * share :][:share]
+    span = range(max(group[0], free[0]), min(group[-1], free[-1]) + 1)
+    tells_apart = len({name.text for name in names}) > 1 or _PERIOD.search(phrase.text)
+    return span if phrase.first in span and (tells_apart or not _is_stacked(phrase, lower, columns)) else range(0)
 
 
 def _centred_span(
     phrase: Phrase, names: Sequence[Phrase], free: range, lower: Sequence[Line], columns: Columns
 ) -> range:
     leaves = [leaf.text for leaf in lower[-1].phrases if leaf.first > 0]
-    is_period = _PERIOD.search(phrase.text) and all(map(is_number, leaves))
-    if is_period and len(names) == 1 and len(set(leaves)) == len(leaves):
+    over_years = bool(leaves) and all(is_number(text) and not is_amount(text) for text in leaves)
+    is_period = over_years and _PERIOD.search(phrase.text)
+    is_shared = is_period or (over_years and _is_centred(phrase, free, columns))
+    if is_shared and len(names) == 1 and len(set(leaves)) == len(leaves):
         return free
     if len(columns.under(phrase.x0, phrase.x1)) == 1 and _is_stacked(phrase, lower, columns) and not is_period:
         return range(0)
@@ -129,7 +139,12 @@ def _centred_span(
 
 
 def _is_centred(phrase: Phrase, span: range, columns: Columns) -> bool:
-    return abs(columns.middle(span[0], span[-1]) - phrase.middle) <= OFF_CENTRE * phrase.size
+    """Right-aligned values leave the left of their columns empty, so a name may also be centred on the gutters."""
+    left, right = columns.lefts[span[0]], columns.rights[span[-1]]
+    widest = (columns.rights[span[0] - 1] + right) / 2 if span[0] > 1 else (left + right) / 2
+    return widest - phrase.size <= phrase.middle <= (left + right) / 2 + phrase.size or (
+        abs((left + right) / 2 - phrase.middle) <= OFF_CENTRE * phrase.size
+    )
 
 
 def _is_stacked(phrase: Phrase, lower: Sequence[Line], columns: Columns) -> bool:

@@ -54,16 +54,17 @@ def _holds_rows(band: Sequence[Line]) -> bool:
 
 def _is_one_row(band: Sequence[Line]) -> bool:
     labels = [line.phrases[0] for line in band if line.phrases[0].first == 0]
+    opening = [line for line in band if len(line.phrases) > 1 and not any(p.text[0].islower() for p in line.phrases)]
+    if _holds_rows(band) or len(opening) >= max(3, len(band) / 2):
+        return False
     if len(labels) < 2:
-        return not _holds_rows(band)
+        return True
     has_section = any(
         a.text.endswith(":") or a.bold != b.bold or (a.text.isupper() and not b.text.isupper())
         for a, b in pairwise(labels)
     )
     is_spaced = any(b.y0 - a.y1 > a.height for a, b in pairwise(band))
-    opening = [line for line in band if line.phrases[0].first == 0 and line.phrases[0].text[0].isupper()]
-    is_list = sum(len(line.phrases) > 1 for line in opening) >= 3
-    return not (_holds_rows(band) or has_section or is_spaced or is_list)
+    return not (has_section or is_spaced)
 
 
 def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]]:
@@ -73,16 +74,28 @@ def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]
         gap for gap, line in zip(gaps, band[1:], strict=True) if len(line.phrases) > 1 and line.phrases[0].first == 0
     ]
     row_gap = sorted(full)[len(full) // 2] if full else 0
+    labels = [line.phrases[0].text for line in band if len(line.phrases) > 1 and line.phrases[0].first == 0]
+    is_capitalised = 2 * sum(text[0].isupper() for text in labels) > len(labels)
     rows = [[band[0]]]
     above = {phrase.first: phrase for phrase in band[0].phrases}
-    for gap, line in zip(gaps, band[1:], strict=True):
+    for i, (gap, line) in enumerate(zip(gaps, band[1:], strict=True), 1):
         is_tight = len(full) > 1 and gap < row_gap - ROW_PADDING * line.height
-        if gap > WRAP_GAP * line.height or not _carries_on(above, line, gap, is_tight, edges):
+        is_tight = is_tight or (is_capitalised and len(line.phrases) == 1 and line.phrases[0].text[0].islower())
+        is_far = gap > (2 if is_tight else 1) * WRAP_GAP * line.height
+        if is_far or _opens_section(band[i - 1 : i + 2]) or not _carries_on(above, line, gap, is_tight, edges):
             rows.append([])
             above = {}
         rows[-1].append(line)
         above.update({phrase.first: phrase for phrase in line.phrases})
     return rows
+
+
+def _opens_section(lines: Sequence[Line]) -> bool:
+    """Whether the first of three lines is a label alone, and the others are rows indented alike beneath it."""
+    if len(lines) < 3 or len(lines[0].phrases) > 1 or min(len(line.phrases) for line in lines[1:]) < 2:
+        return False
+    label, first, second = (line.phrases[0] for line in lines)
+    return label.x0 + 1 < first.x0 and abs(first.x0 - second.x0) < 1 and not _reads_on(label, first)
 
 
 def _is_parted(above: Line, below: Line, ruling: Ruling) -> bool:
@@ -92,7 +105,10 @@ def _is_parted(above: Line, below: Line, ruling: Ruling) -> bool:
 
 
 def _carries_on(above: dict[int, Phrase], line: Line, gap: float, is_tight: bool, edges: dict[int, float]) -> bool:
-    """`above` has the last phrase of each cell of the row so far. A tight line is closer than rows are."""
+    """`above` has the last phrase of each cell of the row so far.
+
+    A tight line is closer than rows are, or begins in lower case where rows begin with capitals.
+    """
     stacked = [(above[phrase.first], phrase) for phrase in line.phrases if phrase.first in above]
     if any(is_number(a.text) and is_number(b.text) and not _UNFINISHED.search(a.text) for a, b in stacked):
         return False
@@ -104,11 +120,14 @@ def _carries_on(above: dict[int, Phrase], line: Line, gap: float, is_tight: bool
     adds_values = any(phrase.first not in above and is_number(phrase.text) for phrase in line.phrases)
     if lower.first > 0:
         is_text = not (adds_values or is_number(lower.text) or is_number(upper.text))
-        return is_text and (is_tight or len(line.phrases) < len(above) or _reads_on(upper, lower))
+        wraps = [_reads_on(a, b) or _is_full(a, b, edges) for a, b in stacked]
+        is_partial = len(line.phrases) < len(above) and (len(stacked) == 1 or all(wraps))
+        return is_text and (is_tight or is_partial or _reads_on(upper, lower))
     is_outdented = lower.x0 < upper.x0 - upper.size and not _reads_on(upper, lower)
     if upper.text.endswith(":") or upper.bold != lower.bold or is_outdented:
         return False
     if len(stacked) > 1:
+        is_tight = is_tight and (" " in upper.text or len(stacked) == 2 or _reads_on(upper, lower))
         return not adds_values and (is_tight or all(_reads_on(a, b) and _is_full(a, b, edges) for a, b in stacked))
     return _label_wraps(upper, lower, len(above) > 1, len(line.phrases) > 1, is_tight, _is_full(upper, lower, edges))
 

@@ -9,7 +9,7 @@ from kbbench.parsers.layout.geometry import Placed, Run, bounds
 from kbbench.parsers.layout.tables.cells import Cell, Table, unwrap
 from kbbench.parsers.layout.tables.frames import Area, Frame, frames
 from kbbench.parsers.layout.tables.header import NAMED_SHARE
-from kbbench.parsers.layout.tables.lines import Line, Phrase, is_amount, is_number, lines_of, upright_phrase, words_of
+from kbbench.parsers.layout.tables.lines import Line, Phrase, cell_lines, is_amount, is_number, words_of
 from kbbench.parsers.layout.tables.lookalikes import DENSE, has_words, is_drawn_over, is_signature
 from kbbench.parsers.layout.tables.regions import MARKER
 from kbbench.parsers.layout.tables.rows import WRAP_GAP, split_band
@@ -52,7 +52,7 @@ def _table(frame: Frame, runs: Sequence[Run], curves: Sequence[Placed]) -> Table
             del held[order.pop(end)]
     if len(held) < 3 or _is_drawing(frame, areas, held, curves):
         return None
-    lines = {area: _lines(pieces) for area, pieces in held.items()}
+    lines = {area: cell_lines(pieces) for area, pieces in held.items()}
     if _hides_columns(lines, frame):
         return None
     tops = _row_tops(frame, lines)
@@ -74,18 +74,11 @@ def _is_drawing(
     filled = len(held) / len({areas[row][column] for row in spanned for column in columns})
     enclosed = sum(map(frame.encloses, held)) / len(held)
     has_header = sum(min(rows) in area.rows for area in held) >= NAMED_SHARE * len(columns)
-    if filled >= DENSE and enclosed >= DENSE:
+    if filled >= DENSE and enclosed >= DENSE and (has_header or len(held) == len(rows) * len(columns)):
         return False
     if not has_words(run.text for run in runs) or is_drawn_over(bounds(runs), curves):
         return True
     return enclosed < ENCLOSED_SHARE or filled < (FILLED_SHARE / 2 if has_header else FILLED_SHARE)
-
-
-def _lines(runs: Sequence[Run]) -> list[Line]:
-    if any(run.rotation for run in runs):
-        phrase = upright_phrase(runs)
-        return [Line(list(runs), phrase.y0, phrase.y1, [phrase])]
-    return [line for line in lines_of(runs) if line.phrases]
 
 
 def _hides_columns(lines: dict[Area, list[Line]], frame: Frame) -> bool:

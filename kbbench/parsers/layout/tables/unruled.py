@@ -27,7 +27,7 @@ def _tables(runs: Sequence[Run], turned: list[Run], ruling: Ruling, curves: Sequ
         columns = Columns(_defining_lines(lines))
         if len(columns) < 2:
             continue
-        columns.place(lines)
+        columns.place(lines, ruling.across)
         used = [run for line in lines for run in line.runs]
         if len(beside := _without_prose(lines, used, columns, ruling)) < len(used):
             yield from _tables(beside, turned, ruling, curves)
