@@ -4,56 +4,36 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from kbbench.database import connect
 from kbbench.errors import KbbenchError
+from kbbench.kb.access import Access
+from kbbench.kb.history import State
 from kbbench.kb.manifest import Manifest
+from kbbench.kb.stored import Provenance, SourceSettings, Stored
 from kbbench.model.chunk import Chunk, Chunking, merge
 from kbbench.model.corpus import Card, Match
 from kbbench.model.document import Block, Document
 from kbbench.model.record import Record
 
 FILE_NAME = "catalog.sqlite"
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = f"""
 PRAGMA user_version={FORMAT};
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS sources (key TEXT PRIMARY KEY, prefix TEXT, access TEXT);
+CREATE TABLE IF NOT EXISTS collections (name TEXT PRIMARY KEY, stage TEXT, key TEXT);
 CREATE TABLE IF NOT EXISTS documents (id TEXT PRIMARY KEY, record TEXT, hash TEXT, chunks INTEGER, provenance TEXT);
 CREATE TABLE IF NOT EXISTS heads (document TEXT PRIMARY KEY, head TEXT);
 CREATE TABLE IF NOT EXISTS cards (document TEXT PRIMARY KEY, id TEXT UNIQUE, names TEXT, opening TEXT);
 CREATE TABLE IF NOT EXISTS blocks (document TEXT, position INTEGER, block TEXT, UNIQUE (document, position));
 CREATE TABLE IF NOT EXISTS chunks (id TEXT UNIQUE, document TEXT, position INTEGER, parent INTEGER, chunk TEXT);
 CREATE INDEX IF NOT EXISTS families ON chunks (document, parent, position);
+CREATE TABLE IF NOT EXISTS history (document TEXT, position INTEGER, state TEXT, UNIQUE (document, position));
 CREATE TABLE IF NOT EXISTS loose (id TEXT PRIMARY KEY)
 """
 """`loose` lists the rows that the index may hold but no manifest names, so a sync that is killed leaves no ghosts."""
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """How a stored version came about, which is what the next sync compares."""
-
-    stamp: str
-    state: str
-    recipe: str
-    """The ingest fingerprint of the pipeline that built it."""
-    title: str
-    published: str
-    """These two as the source gave them; the record falls back on what the document says."""
-    inherits_access: bool
-    truncated: int
-    """Chunks longer than the embedder reads."""
-
-
-@dataclass(frozen=True)
-class Stored:
-    record: Record
-    hash: str
-    chunks: int
-    provenance: Provenance
 
 
 class Catalog:
@@ -63,7 +43,9 @@ class Catalog:
         self.db = connect(folder / FILE_NAME, _SCHEMA)
         (version,) = self.db.execute("PRAGMA user_version").fetchone()
         if version != FORMAT:
-            raise KbbenchError(f"{folder} is stored in format {version}; this kbbench reads {FORMAT}. Upgrade kbbench.")
+            self.db.close()
+            remedy = "Upgrade kbbench" if version > FORMAT else "Delete it and sync again"
+            raise KbbenchError(f"{folder} is stored in format {version}; this kbbench reads {FORMAT}. {remedy}.")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -83,21 +65,33 @@ class Catalog:
         with self.transaction():
             self.db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.items())
 
-    def source(self, key: str) -> tuple[str, tuple[str, ...]]:
-        """The prefix and access list that a source was last synced with."""
-        row = self.db.execute("SELECT prefix, access FROM sources WHERE key=?", (key,)).fetchone()
-        return (row[0], tuple(json.loads(row[1]))) if row else ("", ())
+    def sources(self) -> dict[str, SourceSettings]:
+        rows = self.db.execute("SELECT * FROM sources ORDER BY key")
+        return {key: SourceSettings(prefix, tuple(json.loads(access))) for key, prefix, access in rows}
 
-    def set_source(self, key: str, prefix: str, access: tuple[str, ...]) -> None:
+    def set_source(self, key: str, settings: SourceSettings | None) -> None:
         with self.transaction():
-            self.db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", (key, prefix, json.dumps(access)))
+            if settings is None:
+                self.db.execute("DELETE FROM sources WHERE key=?", (key,))
+            else:
+                values = key, settings.prefix, json.dumps(settings.access)
+                self.db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", values)
 
     def stored(self) -> dict[str, Stored]:
         rows = self.db.execute("SELECT * FROM documents ORDER BY id")
         return {
-            document: Stored(Record.model_validate_json(record), hashed, chunks, Provenance(**json.loads(provenance)))
-            for document, record, hashed, chunks, provenance in rows
+            name: Stored(Record.model_validate_json(record), hashed, chunks, Provenance.model_validate_json(provenance))
+            for name, record, hashed, chunks, provenance in rows
         }
+
+    def chunks_by_access(self) -> dict[Access, int]:
+        """How many chunks the index was given under each access list."""
+        query = "SELECT json_extract(provenance, '$.row_access'), sum(chunks) FROM documents GROUP BY 1"
+        return {tuple(json.loads(access)): chunks for access, chunks in self.db.execute(query)}
+
+    def history(self, document: str) -> list[State]:
+        rows = self.db.execute("SELECT state FROM history WHERE document=? ORDER BY position", (document,))
+        return [State.model_validate_json(state) for (state,) in rows]
 
     def records(self) -> list[Record]:
         return [
@@ -128,11 +122,22 @@ class Catalog:
         parents = (merge(span for chunk in families[parent] for span in chunk.spans) for parent in sorted(families))
         return Chunking(chunks=tuple(chunks), parents=tuple(parents))
 
+    def manifest(self, record: Record) -> Manifest:
+        return Manifest(record, self.document(record.id), self.chunking(record.id))
+
     def chunks(self, ids: Collection[str]) -> list[Match]:
         return self._matches("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
 
     def family(self, document: str, parent: int) -> list[Match]:
         return self._matches("document=? AND parent=? ORDER BY position", document, parent)
+
+    def chunks_between(self, document: str, first: int, last: int) -> list[Match]:
+        return self._matches("document=? AND position BETWEEN ? AND ? ORDER BY position", document, first, last)
+
+    def texts(self, document: str) -> list[str]:
+        """Each block's text, at a fraction of the cost of reading the blocks."""
+        query = "SELECT json_extract(block, '$.text') FROM blocks WHERE document=? ORDER BY position"
+        return [text for (text,) in self.db.execute(query, (document,))]
 
     def cards(self, ids: Collection[str]) -> dict[str, Card]:
         query = "SELECT id, document, names, opening FROM cards WHERE id IN (SELECT value FROM json_each(?))"
@@ -156,24 +161,22 @@ class Catalog:
     def update(self, record: Record, provenance: Provenance) -> None:
         """Change what is known of a document and leave its content as it is."""
         with self.transaction():
-            values = record.model_dump_json(), json.dumps(vars(provenance)), record.id
+            values = record.model_dump_json(), provenance.model_dump_json(), record.id
             self.db.execute("UPDATE documents SET record=?, provenance=? WHERE id=?", values)
 
     def swap(self, manifest: Manifest, provenance: Provenance) -> None:
         """The one moment at which a version becomes visible, in place of any before it."""
         name, document, chunks = manifest.record.id, manifest.document, manifest.chunking.chunks
         with self.transaction():
-            self.remove(name)
-            stored = name, manifest.record.model_dump_json(), manifest.hash, len(chunks), json.dumps(vars(provenance))
+            self._clear(name)
+            stored = name, manifest.record.model_dump_json(), manifest.hash, len(chunks), provenance.model_dump_json()
             self.db.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", stored)
             head = document.model_copy(update={"blocks": ()}).model_dump_json(exclude_defaults=True)
             self.db.execute("INSERT INTO heads VALUES (?, ?)", (name, head))
             card = name, manifest.card_id, manifest.card.names, manifest.card.opening
             self.db.execute("INSERT INTO cards VALUES (?, ?, ?, ?)", card)
-            self.db.executemany(
-                "INSERT INTO blocks VALUES (?, ?, ?)",
-                ((name, i, block.model_dump_json(exclude_defaults=True)) for i, block in enumerate(document.blocks)),
-            )
+            blocks = ((name, i, block) for i, block in enumerate(manifest.serialised_blocks))
+            self.db.executemany("INSERT INTO blocks VALUES (?, ?, ?)", blocks)
             self.db.executemany(
                 "INSERT INTO chunks VALUES (?, ?, ?, ?, ?)",
                 (
@@ -181,15 +184,21 @@ class Catalog:
                     for i, (row_id, chunk) in enumerate(zip(manifest.chunk_ids, chunks, strict=True))
                 ),
             )
-            rows = ((row_id,) for row_id in (manifest.card_id, *manifest.chunk_ids))
-            self.db.executemany("DELETE FROM loose WHERE id=?", rows)
+            self.db.executemany("DELETE FROM loose WHERE id=?", ((row_id,) for row_id in manifest.row_ids))
+            state, earlier = State.of(manifest, provenance), self.history(name)
+            if not earlier or state.changes_from(earlier[-1]):
+                self.db.execute("INSERT INTO history VALUES (?, ?, ?)", (name, len(earlier), state.model_dump_json()))
 
     def remove(self, document: str) -> None:
         with self.transaction():
-            self.mark_loose(self.row_ids(document))
-            self.db.execute("DELETE FROM documents WHERE id=?", (document,))
-            for table in ("heads", "cards", "blocks", "chunks"):
-                self.db.execute(f"DELETE FROM {table} WHERE document=?", (document,))
+            self._clear(document)
+            self.db.execute("DELETE FROM history WHERE document=?", (document,))
+
+    def _clear(self, document: str) -> None:
+        self.mark_loose(self.row_ids(document))
+        self.db.execute("DELETE FROM documents WHERE id=?", (document,))
+        for table in ("heads", "cards", "blocks", "chunks"):
+            self.db.execute(f"DELETE FROM {table} WHERE document=?", (document,))
 
     def _matches(self, condition: str, *values: object) -> list[Match]:
         rows = self.db.execute(f"SELECT id, document, position, chunk FROM chunks WHERE {condition}", values)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import groupby
 
 from kbbench.model.chunk import Chunk, Chunking
@@ -27,11 +28,11 @@ class Manifest:
     @cached_property
     def chunk_ids(self) -> list[str]:
         """An id hashes what the index holds and not where the text lies, so text that moves keeps its row."""
-        seen: Counter[str] = Counter()
+        seen: Counter[tuple[str, str]] = Counter()
         ids = []
-        for text in map(searched_text, self.chunking.chunks):
-            seen[text] += 1
-            ids.append(self._row_id(text, seen[text]))
+        for chunk in self.chunking.chunks:
+            seen[texts := (chunk.indexed, chunk.keywords)] += 1
+            ids.append(self._row_id(texts, seen[texts]))
         return ids
 
     @cached_property
@@ -48,18 +49,29 @@ class Manifest:
     def card_id(self) -> str:
         return self._row_id(card_text(self.card), 0)
 
+    @property
+    def row_ids(self) -> list[str]:
+        return [self.card_id, *self.chunk_ids]
+
+    @cached_property
+    def serialised_blocks(self) -> list[str]:
+        return [block.model_dump_json(exclude_defaults=True) for block in self.document.blocks]
+
     @cached_property
     def hash(self) -> str:
         """Over sections, over chunks. It leaves out where the source lies and when it was read."""
         blocks, record = self.document.blocks, self.record
         leaves = zip(self.chunking.chunks, self.chunk_ids, strict=True)
         sections = [
-            digest(path, [(row, chunk.spans, chunk.parent) for chunk, row in members])
+            digest(path, [(row, chunk.spans, chunk.parent, chunk.derived) for chunk, row in members])
             for path, members in groupby(leaves, key=lambda leaf: blocks[leaf[0].spans[-1].block].section_path)
         ]
-        return digest(record.id, record.content_hash, record.access, record.title, record.metadata, sections)
+        # What is delivered can change where what is indexed does not.
+        delivered = sha256("\n".join(self.serialised_blocks).encode()).hexdigest()
+        described = record.type, record.title, record.published, record.language, record.metadata
+        return digest(record.id, record.content_hash, record.access, described, self.card_id, delivered, sections)
 
-    def _row_id(self, text: str, occurrence: int) -> str:
+    def _row_id(self, text: object, occurrence: int) -> str:
         return digest(self.record.id, self.record.access, text, occurrence)[:ID_DIGITS]
 
 
@@ -71,5 +83,6 @@ def card_text(card: Card) -> str:
     return f"{card.names}\n{card.opening}"
 
 
-def merkle_root(document_hashes: Iterable[str]) -> str:
-    return digest(sorted(document_hashes))
+def merkle_root(document_hashes: Iterable[str], embedder: str) -> str:
+    """`embedder` is the fingerprint of what gave the rows their vectors."""
+    return digest(embedder, sorted(document_hashes))

@@ -1,88 +1,99 @@
-"""What a sync has to do: the sources' listings set against the catalog."""
+"""What a sync has to do: the sources' listings set against what is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
-from kbbench.errors import KbbenchError, SourceError
-from kbbench.kb.access import Access, role_list
-from kbbench.kb.catalog import Catalog, Stored
-from kbbench.sources.base import Entry, Known, Source
+from kbbench.kb.access import Access, narrowed
+from kbbench.kb.listing import Listed, Listing, Settled
+from kbbench.kb.stored import Provenance, Stored
+from kbbench.model.value import digest
+from kbbench.pipeline import INGEST_SLOTS, Pipeline
+
+RECIPE_DIGITS = 16
 
 
 @dataclass(frozen=True)
-class Listed:
-    """One document that a source holds now."""
+class Job:
+    """A document that may need a new version: one that is listed, or one of another source that is out of date."""
 
     id: str
-    source: str
-    entry: Entry
-    access: Access
-
-
-@dataclass(frozen=True)
-class Settled:
-    """A source with the prefix and access list that it was given now, or else at an earlier sync."""
-
-    source: Source
-    prefix: str
-    access: Access
+    listed: Listed | None
+    stored: Stored | None
+    is_current: bool
+    """Only a change of its bytes would call for a new version."""
 
 
 @dataclass
-class Listing:
-    documents: dict[str, Listed] = field(default_factory=dict)
-    gone: list[str] = field(default_factory=list)
-    """Stored documents that a complete listing of their source no longer has."""
-    failures: dict[str, str] = field(default_factory=dict)
-    """By the key of each source that could not be listed."""
+class Plan:
+    jobs: list[Job] = field(default_factory=list)
+    unchanged: list[Job] = field(default_factory=list)
+    """Those whose stamps prove it."""
 
 
-def settle(sources: Sequence[Source], catalog: Catalog) -> list[Settled]:
-    settled: dict[str, Settled] = {}
-    for source in sources:
-        if source.key in settled and settled[source.key].source != source:
-            raise KbbenchError(f"The source {source.key} is given twice, with different options.")
-        prefix, access = catalog.source(source.key)
-        settled[source.key] = Settled(
-            source, source.prefix or prefix, access if source.access is None else role_list(source.access)
+def recipe_of(pipeline: Pipeline) -> dict[str, str]:
+    return {
+        slot: stage.fingerprint()[:RECIPE_DIGITS] if (stage := getattr(pipeline, slot)) else "" for slot in INGEST_SLOTS
+    }
+
+
+def plan(listing: Listing, stored: Mapping[str, Stored], recipe: Mapping[str, str] | None, originals: Set[str]) -> Plan:
+    """With no recipe, no stored document counts as current."""
+    planned = Plan()
+    for name in sorted(listing.documents.keys() | stored.keys()):
+        listed, held = listing.documents.get(name), stored.get(name)
+        is_current = (
+            held is not None
+            and held.provenance.recipe == recipe
+            and held.provenance.row_access == held.record.access
+            and (listed is None or (held.record.content_hash in originals and _same_description(listed, held)))
         )
-    return list(settled.values())
+        job = Job(name, listed, held, is_current)
+        if not is_current or (listed and not has_same_stamp(job)):
+            planned.jobs.append(job)
+        elif listed:
+            planned.unchanged.append(job)
+    return planned
 
 
-def list_sources(sources: Sequence[Settled], stored: dict[str, Stored], catalog: Catalog) -> Listing:
-    """Refuses, before anything is written, two sources that would give one id."""
-    listing = Listing()
-    for settled in sources:
-        key = settled.source.key
-        old_prefix, _ = catalog.source(key)
-        own = {name: each for name, each in stored.items() if each.record.source == key}
-        known = {
-            name.removeprefix(old_prefix): Known(each.provenance.stamp, each.provenance.state)
-            for name, each in own.items()
-            if old_prefix == settled.prefix
-        }
-        listed = set()
-        try:
-            for entry in settled.source.scan(known):
-                name = settled.prefix + entry.id
-                if name in listing.documents:
-                    raise _clash(name, listing.documents[name].source, key)
-                access = settled.access if entry.access is None else role_list(entry.access)
-                listing.documents[name] = Listed(name, key, entry, access)
-                listed.add(name)
-        except SourceError as error:
-            listing.failures[key] = str(error)
-        else:
-            listing.gone += sorted(own.keys() - listed)
-    gone = set(listing.gone)
-    for name, document in listing.documents.items():
-        if name in stored and stored[name].record.source != document.source and name not in gone:
-            raise _clash(name, stored[name].record.source, document.source)
-    listing.gone = [name for name in listing.gone if name not in listing.documents]
-    return listing
+def inherited_access(sources: Mapping[str, Settled], stored: Mapping[str, Stored]) -> dict[str, Access]:
+    """What is known of documents' new access lists before any source is listed."""
+    return {
+        name: sources[each.record.source].settings.access
+        for name, each in stored.items()
+        if each.provenance.inherits_access and each.record.source in sources
+    }
 
 
-def _clash(name: str, first: str, second: str) -> KbbenchError:
-    return KbbenchError(
-        f"Both {first} and {second} have a document with the id '{name}'. Give one of them a prefix (--prefix)."
+def revoked(access: Mapping[str, Access], stored: Mapping[str, Stored]) -> dict[str, Stored]:
+    """The stored documents that lose readers to their new lists, as they are once they have."""
+    changed = {}
+    for name in access.keys() & stored.keys():
+        each = stored[name]
+        if (left := narrowed(each.record.access, access[name])) != each.record.access:
+            record = each.record.model_copy(update={"access": left})
+            changed[name] = Stored(record, each.hash, each.chunks, each.provenance)
+    return changed
+
+
+def has_same_stamp(job: Job) -> bool:
+    if job.listed is None or job.stored is None or not job.listed.entry.stamp:
+        return False
+    return (job.listed.entry.stamp, job.listed.source) == (job.stored.provenance.stamp, job.stored.record.source)
+
+
+def restamped(listed: Listed, provenance: Provenance) -> Provenance | None:
+    """What to remember of a document that needs no new version, if it is not what is stored."""
+    entry = listed.entry
+    seen = {"stamp": entry.stamp, "state": entry.state, "inherits_access": entry.access is None}
+    return None if seen.items() <= vars(provenance).items() else provenance.model_copy(update=seen)
+
+
+def _same_description(listed: Listed, stored: Stored) -> bool:
+    entry, record = listed.entry, stored.record
+    return (
+        (listed.source, listed.access, entry.type) == (record.source, record.access, record.type)
+        and (entry.uri, entry.final_url, entry.canonical_url) == (record.uri, record.final_url, record.canonical_url)
+        and (entry.title, entry.published) == (stored.provenance.title, stored.provenance.published)
+        # To `==`, 1 and 1.0 and true are one value; to a header or a filter they are not.
+        and (not (entry.metadata or record.metadata) or digest(dict(entry.metadata)) == digest(record.metadata))
     )

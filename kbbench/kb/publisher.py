@@ -1,61 +1,64 @@
 """Writing versions to an index that has no transactions, so that each document is always wholly old or wholly new."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Set
 from dataclasses import replace
 
-from kbbench.embedders.base import Vectors
 from kbbench.indexes.base import Collection, Row
-from kbbench.kb.catalog import Catalog, Provenance
-from kbbench.kb.manifest import Manifest, card_text, searched_text
+from kbbench.kb.catalog import Catalog
+from kbbench.kb.manifest import card_text, searched_text
+from kbbench.kb.preparation import Version
+from kbbench.kb.reading import Embed
 
-BATCH_ROWS = 2000
-"""Rows written together: a commit costs as much as embedding several chunks."""
+EMBED_TOGETHER = 256
+"""Strings gathered from small documents before they go to the model, which an endpoint or a cluster takes in bulk."""
+PUBLISH_TOGETHER = 2000
+"""Chunks whose documents are written together: a commit costs as much as embedding several chunks."""
 
 
 class Publisher:
-    """Add the new rows, swap the manifests in one transaction, then delete the rows that no manifest names."""
+    """Add the new rows, swap the manifests in one transaction, then have the rows that no manifest names swept."""
 
-    def __init__(self, catalog: Catalog, collection: Collection, is_new: bool) -> None:
+    def __init__(self, catalog: Catalog, collection: Collection, embed: Embed, sweep: Callable[[], object]) -> None:
         self._catalog = catalog
         self._collection = collection
-        self._is_new = is_new
-        self._versions: list[tuple[Manifest, Provenance]] = []
+        self._embed = embed
+        self._sweep = sweep
+        self._versions: list[Version] = []
+        self._chunks = 0
+        self._unembedded: list[tuple[Row, str]] = []
         self._rows: list[Row] = []
-        self.written = 0
 
-    def missing(self, manifest: Manifest) -> list[int]:
-        """The positions of the chunks that the index does not hold yet."""
-        held = self._held(manifest)
-        return [i for i, row_id in enumerate(manifest.chunk_ids) if row_id not in held]
-
-    def add(self, manifest: Manifest, provenance: Provenance, embed: Callable[[Sequence[str]], Vectors]) -> None:
-        record, chunks, missing = manifest.record, manifest.chunking.chunks, self.missing(manifest)
-        vectors = embed([chunks[i].indexed for i in missing])
+    def add(self, version: Version, held: Set[str]) -> None:
+        """`held` are the document's rows that the collection has already."""
+        manifest, record = version.manifest, version.manifest.record
         card = Row(manifest.card_id, record.id, "card", record.access, card_text(manifest.card))
-        self._rows += [] if card.id in self._held(manifest) else [card]
-        self._rows += [
-            replace(card, id=manifest.chunk_ids[i], layer="chunk", text=searched_text(chunks[i]), vector=vector)
-            for i, vector in zip(missing, vectors, strict=True)
+        if card.id not in held:
+            self._rows.append(card)
+        self._unembedded += [
+            (replace(card, id=row_id, layer="chunk", text=searched_text(chunk)), chunk.indexed)
+            for row_id, chunk in zip(manifest.chunk_ids, manifest.chunking.chunks, strict=True)
+            if row_id not in held
         ]
-        self._versions.append((manifest, provenance))
-        if len(self._rows) >= BATCH_ROWS or sum(len(m.chunking.chunks) for m, _ in self._versions[-50:]) >= BATCH_ROWS:
+        self._versions.append(version)
+        self._chunks += len(manifest.chunk_ids)
+        if self._chunks >= PUBLISH_TOGETHER:
             self.flush()
+        elif len(self._unembedded) >= EMBED_TOGETHER:
+            self._embed_waiting()
 
     def flush(self) -> None:
+        self._embed_waiting()
         if self._rows:
             self._catalog.mark_loose(row.id for row in self._rows)
             self._collection.add(self._rows)
         with self._catalog.transaction():
-            for manifest, provenance in self._versions:
-                self._catalog.swap(manifest, provenance)
-        self.written += len(self._rows)
-        self._rows, self._versions = [], []
-        self.sweep()
+            for version in self._versions:
+                self._catalog.swap(version.manifest, version.provenance)
+        self._rows, self._versions, self._chunks = [], [], 0
+        self._sweep()
 
-    def sweep(self) -> None:
-        if loose := self._catalog.loose():
-            self._collection.delete(loose)
-            self._catalog.clear_loose()
-
-    def _held(self, manifest: Manifest) -> frozenset[str]:
-        return frozenset() if self._is_new else self._catalog.row_ids(manifest.record.id)
+    def _embed_waiting(self) -> None:
+        if self._unembedded:
+            vectors = self._embed([text for _, text in self._unembedded])
+            self._rows += [replace(row, vector=v) for (row, _), v in zip(self._unembedded, vectors, strict=True)]
+            self._unembedded = []

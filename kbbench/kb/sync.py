@@ -1,286 +1,155 @@
 """The one operation: make this knowledge base match these sources under this pipeline."""
 
 import threading
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from hashlib import sha256
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from pydantic import Field
-
-from kbbench.embedders.base import Role, Vectors
-from kbbench.errors import MissingExtraError, ParseError, SourceError
+from kbbench.embedders.base import Embedder, Role, Vectors
 from kbbench.indexes.base import Collection
 from kbbench.kb.access import Access, narrowed
-from kbbench.kb.catalog import Catalog, Provenance, Stored
-from kbbench.kb.manifest import Manifest, merkle_root
+from kbbench.kb.catalog import Catalog
+from kbbench.kb.indexing import Indexing
+from kbbench.kb.listing import Listing, Settled, list_sources, settle
+from kbbench.kb.lookahead import ahead
 from kbbench.kb.originals import Originals
-from kbbench.kb.plan import Listed, Listing, list_sources, settle
+from kbbench.kb.plan import Job, inherited_access, plan, recipe_of, restamped, revoked
+from kbbench.kb.preparation import Outcome, Preparer, Version
 from kbbench.kb.publisher import Publisher
-from kbbench.kb.reading import Reading
-from kbbench.model.formats import File
-from kbbench.model.record import Record
-from kbbench.model.value import Value
+from kbbench.kb.report import SyncReport, Tally
+from kbbench.kb.stored import SourceSettings
 from kbbench.pipeline import Pipeline
 from kbbench.progress import progress
 from kbbench.runners.base import Workers
 from kbbench.sources.base import Source
 
-
-class SyncReport(Value):
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
-    removed: int = 0
-    failures: dict[str, str] = Field(default_factory=dict)
-    """The cause, by the id of each document and the key of each source that could not be read."""
-    embedded: int = 0
-    """Strings sent to the model."""
-    written: int = 0
-    """Rows added to the index."""
-    chunks: int = 0
-    """In the whole base."""
-    truncated: int = 0
-    """Of those, how many are longer than the embedder reads."""
-    root: str = ""
-
-    @property
-    def failed(self) -> int:
-        return len(self.failures)
-
-
-@dataclass(frozen=True)
-class _Job:
-    """A document that may need a new version: one that is listed, or one of another source under a new pipeline."""
-
-    id: str
-    listed: Listed | None
-    stored: Stored | None
+CHUNKS_AHEAD = 4000
+"""How far parsing may run ahead of the embedder."""
+READER_SECONDS = 5.0
+"""How long a sync waits for searches under way before it leaves their rows for the next one to delete."""
 
 
 class Sync:
-    def __init__(self, folder: Path, catalog: Catalog, pipeline: Pipeline, workers: Workers) -> None:
+    """The caller holds the writer's lock."""
+
+    def __init__(self, folder: Path, catalog: Catalog, pipeline: Pipeline) -> None:
         self._catalog = catalog
         self._pipeline = pipeline
-        self._workers = workers
         self._originals = Originals(folder)
-        self._recipe = pipeline.ingest_fingerprint()
+        self._indexing = Indexing(folder, catalog)
         self._stored = catalog.stored()
-        self._counts = dict.fromkeys(("added", "changed", "unchanged", "embedded"), 0)
-        self._failures: dict[str, str] = {}
-        self._embedding = threading.Lock()
 
-    def run(self, sources: Sequence[Source], collection: Collection, name: str) -> SyncReport:
-        """`name` is the collection's. Where it is not the current one, readers see nothing of it until the end."""
-        catalog = self._catalog
-        settled = settle(sources, catalog)
-        # A revocation waits neither for a crawl nor for a parse.
-        inherited = {each.source.key: each.access for each in settled}
-        self._narrow(
-            {
-                document: inherited[each.record.source]
-                for document, each in self._stored.items()
-                if each.provenance.inherits_access and each.record.source in inherited
-            }
-        )
-        listing = list_sources(settled, self._stored, catalog)
-        with catalog.transaction():
-            for each in settled:
-                catalog.set_source(each.source.key, each.prefix, each.access)
-            self._narrow({document: listed.access for document, listed in listing.documents.items()})
-            for document in listing.gone:
-                catalog.remove(document)
-                del self._stored[document]
-        self._failures |= listing.failures
+    def run(self, sources: Sequence[Source], rebuild: bool, first_listing: Listing | None) -> SyncReport:
+        """`first_listing` was made before the base existed."""
+        catalog, indexing, pipeline = self._catalog, self._indexing, self._pipeline
+        listing = self._list(settle(sources, catalog.sources()), None if catalog.sources() else first_listing)
+        indexing.drop_others(wait=0)
+        suited = None if rebuild else indexing.suited_to(pipeline)
+        target = suited or indexing.begin(pipeline)
+        # Readers go on with the old collection until the new one is complete. An empty base has nothing to hold back.
+        switching = suited is None and bool(self._stored)
+        if suited is None and not switching:
+            indexing.switch(target.name, pipeline)
 
-        switching = catalog.setting("collection") != name
-        publisher = Publisher(catalog, collection, is_new=switching)
+        planned = plan(listing, self._stored, None if switching else recipe_of(pipeline), self._originals.names())
+        tally = Tally(self._stored, listing.gone, listing.failures)
+        tally.unchanged = len(planned.unchanged)
         with catalog.transaction() if switching else nullcontext():
-            publisher.sweep()
-            self._publish(self._jobs(listing, switching), publisher, switching)
-            catalog.set(collection=name, pipeline=self._pipeline.model_dump_json())
-        final = catalog.stored() if publisher.written or self._counts["changed"] else self._stored
-        return SyncReport(
-            added=self._counts["added"],
-            changed=self._counts["changed"],
-            unchanged=self._counts["unchanged"],
-            embedded=self._counts["embedded"],
-            removed=len(listing.gone),
-            failures=self._failures,
-            written=publisher.written,
-            chunks=sum(each.chunks for each in final.values()),
-            truncated=sum(each.provenance.truncated for each in final.values()),
-            root=merkle_root(each.hash for each in final.values()),
-        )
+            restamp = self._publish(planned.jobs, target.collection, switching, tally) if planned.jobs else []
+            self._restamp([*planned.unchanged, *restamp])
+            if switching:
+                indexing.switch(target.name, pipeline)
+            elif catalog.setting("pipeline") != pipeline.model_dump_json():
+                catalog.set(pipeline=pipeline.model_dump_json())
+        indexing.sweep(target.collection, READER_SECONDS)
+        indexing.drop_others(READER_SECONDS)
+        return tally.report(pipeline.embedder.fingerprint())
 
-    def _narrow(self, access: dict[str, Access]) -> None:
-        with self._catalog.transaction():
-            for document in access.keys() & self._stored.keys():
-                stored = self._stored[document]
-                left = narrowed(stored.record.access, access[document])
-                if left != stored.record.access:
-                    # With no recipe, the document is built again even if this sync is cut short.
-                    record = stored.record.model_copy(update={"access": left})
-                    self._stored[document] = replace(
-                        stored, record=record, provenance=replace(stored.provenance, recipe="")
-                    )
-                    self._catalog.update(record, self._stored[document].provenance)
-
-    def _jobs(self, listing: Listing, switching: bool) -> list[_Job]:
-        jobs = []
-        with self._catalog.transaction():
-            for document in sorted(listing.documents.keys() | self._stored.keys()):
-                listed, stored = listing.documents.get(document), self._stored.get(document)
-                if stored and switching:
-                    stored = replace(stored, provenance=replace(stored.provenance, recipe=""))
-                if (
-                    stored is None
-                    or stored.provenance.recipe != self._recipe
-                    or (listed and not (_same_stamp(listed, stored) and _same_description(listed, stored)))
+    def _list(self, sources: Mapping[str, Settled], listing: Listing | None) -> Listing:
+        """Revocations and removals are committed here, so that they wait for neither a crawl nor a parse."""
+        catalog = self._catalog
+        with catalog.transaction():
+            for key, each in sources.items():
+                # Were this sync cut short, one without --access would otherwise bring the wider list back.
+                earlier = each.earlier or SourceSettings()
+                if narrowed(earlier.access, each.settings.access) != earlier.access:
+                    catalog.set_source(key, replace(earlier, access=each.settings.access))
+            self._revoke(inherited_access(sources, self._stored))
+        listing = listing or list_sources(sources, self._stored)
+        listed_from = {listed.source for listed in listing.documents.values()}
+        with catalog.transaction():
+            for key, each in sources.items():
+                # A path that was mistyped is not remembered as a source.
+                if each.settings != each.earlier and (
+                    each.earlier or key not in listing.failures or key in listed_from
                 ):
-                    jobs.append(_Job(document, listed, stored))
-                elif listed:
-                    self._counts["unchanged"] += 1
-                    self._refresh(listed, stored)
-        return jobs
+                    catalog.set_source(key, each.settings)
+            self._revoke({name: listed.access for name, listed in listing.documents.items()})
+            for name in listing.gone:
+                catalog.remove(name)
+                del self._stored[name]
+        return listing
 
-    def _refresh(self, listed: Listed, stored: Stored) -> None:
-        entry = listed.entry
-        provenance = replace(
-            stored.provenance, stamp=entry.stamp, state=entry.state, inherits_access=entry.access is None
-        )
-        if provenance != stored.provenance:
-            self._catalog.update(stored.record, provenance)
+    def _revoke(self, access: Mapping[str, Access]) -> None:
+        for name, stored in revoked(access, self._stored).items():
+            self._catalog.update(stored.record, stored.provenance)
+            self._stored[name] = stored
 
-    def _publish(self, jobs: list[_Job], publisher: Publisher, switching: bool) -> None:
-        with progress("Syncing documents", len(jobs)) as advance:
-            for job, future in self._prepared(jobs):
-                try:
-                    version = future.result()
-                except (SourceError, ParseError, MissingExtraError) as error:
-                    self._failures[job.id] = str(error)
-                    self._keep(job.stored, publisher, switching)
-                else:
-                    if version is not None:
-                        publisher.add(*version, self._embed)
-                        same = job.stored is not None and job.stored.hash == version[0].hash
-                        self._counts["added" if job.stored is None else "unchanged" if same else "changed"] += 1
-                    elif job.listed and job.stored:
-                        self._counts["unchanged"] += 1
-                        self._refresh(job.listed, job.stored)
-                advance(1)
+    def _publish(self, jobs: list[Job], collection: Collection, switching: bool, tally: Tally) -> list[Job]:
+        """Returns the jobs that turned out to need no new version."""
+        catalog, unchanged = self._catalog, []
+        with self._pipeline.runner.start() as workers, progress("Syncing documents", len(jobs)) as advance:
+            embed = _Embedding(self._pipeline.embedder, workers)
+            sweep = (lambda: None) if switching else partial(self._indexing.sweep, collection, wait=0)
+            publisher = Publisher(catalog, collection, embed, sweep)
+            prepare = Preparer(self._originals, self._pipeline, workers, embed).prepare
+            with closing(ahead(prepare, jobs, workers.width, lambda each: each.chunks, CHUNKS_AHEAD)) as outcomes:
+                for outcome in outcomes:
+                    outcome = with_previous_version(outcome, catalog, switching)
+                    held = frozenset() if switching or not outcome.version else catalog.row_ids(outcome.job.id)
+                    if outcome.version:
+                        publisher.add(outcome.version, held)
+                    elif not outcome.failure:
+                        unchanged.append(outcome.job)
+                    tally.note(outcome, held)
+                    advance(1)
             publisher.flush()
+        tally.embedded = embed.count
+        return unchanged
 
-    def _keep(self, stored: Stored | None, publisher: Publisher, switching: bool) -> None:
-        """A document that failed keeps its previous version, under its narrowed access and in the new collection."""
-        if stored is not None:
-            name = stored.record.id
-            manifest = Manifest(stored.record, self._catalog.document(name), self._catalog.chunking(name))
-            if switching or manifest.hash != stored.hash:
-                publisher.add(manifest, stored.provenance, self._embed)
-
-    def _prepared(self, jobs: list[_Job]) -> Iterator[tuple[_Job, Future[tuple[Manifest, Provenance] | None]]]:
-        """In order, a few ahead of the embedder: that overlaps the two and bounds memory."""
-        pool = ThreadPoolExecutor(self._workers.width)
-        ahead: deque[tuple[_Job, Future[tuple[Manifest, Provenance] | None]]] = deque()
-        try:
+    def _restamp(self, jobs: Iterable[Job]) -> None:
+        with self._catalog.transaction():
             for job in jobs:
-                ahead.append((job, pool.submit(self._prepare, job)))
-                if len(ahead) > 2 * self._workers.width:
-                    yield ahead.popleft()
-            yield from ahead
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+                if job.listed and job.stored and (provenance := restamped(job.listed, job.stored.provenance)):
+                    self._catalog.update(job.stored.record, provenance)
 
-    def _prepare(self, job: _Job) -> tuple[Manifest, Provenance] | None:
-        """A document's new version, or None where only its stamp has changed."""
-        listed, stored = job.listed, job.stored
-        if listed is None:
-            assert stored is not None
-            data, record, provenance = (
-                self._originals.read(stored.record.content_hash),
-                stored.record,
-                stored.provenance,
-            )
-        else:
-            entry = listed.entry
-            data = (
-                self._originals.read(stored.record.content_hash)
-                if stored and _same_stamp(listed, stored)
-                else entry.read()
-            )
-            record = _record(listed, sha256(data).hexdigest(), stored.record if stored else None)
-            provenance = Provenance(entry.stamp, entry.state, "", entry.title, entry.published, entry.access is None, 0)
-            if (
-                stored
-                and stored.provenance.recipe == self._recipe
-                and stored.record.content_hash == record.content_hash
-                and _same_description(listed, stored)
-            ):
-                return None
-        reading = Reading(self._pipeline, self._workers)
-        document = reading.document(File(job.id, record.type, data))
-        record = record.model_copy(
-            update={
-                "title": provenance.title or document.title,
-                "published": provenance.published or document.date,
-                "language": document.language,
-            }
-        )
-        chunking = reading.chunking(document, record, self._embed)
-        self._originals.keep(record.content_hash, data)
-        embedder = self._pipeline.embedder
-        limit = embedder.limit()
-        # A token is at least one byte long.
-        sizes = embedder.tokens().counts([c.indexed for c in chunking.chunks if len(c.indexed.encode()) > limit])
-        truncated = sum(size > limit for size in sizes)
-        return Manifest(record, document, chunking), replace(provenance, recipe=self._recipe, truncated=truncated)
 
-    def _embed(self, texts: Sequence[str]) -> Vectors:
+def with_previous_version(outcome: Outcome, catalog: Catalog, switching: bool) -> Outcome:
+    """A document that failed keeps what it had. That needs rows in a new collection, or under a narrowed list."""
+    stored = outcome.job.stored
+    if outcome.failure and stored and (switching or stored.provenance.row_access != stored.record.access):
+        provenance = stored.provenance.model_copy(update={"row_access": stored.record.access})
+        return replace(outcome, version=Version(catalog.manifest(stored.record), provenance))
+    return outcome
+
+
+class _Embedding:
+    """One caller at a time, so that no string is sent to the model twice."""
+
+    def __init__(self, embedder: Embedder, workers: Workers) -> None:
+        self._embedder = embedder
+        self._workers = workers
+        self._turn = threading.Lock()
+        self.count = 0
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
         def encode(batch: Sequence[str], role: Role) -> Vectors:
-            vectors = self._workers.encode(self._pipeline.embedder, batch, role)
-            self._counts["embedded"] += len(batch)
+            vectors = self._workers.encode(self._embedder, batch, role)
+            self.count += len(batch)
             advance(len(batch))
             return vectors
 
-        with self._embedding, progress("Embedding chunks", len(texts)) as advance:
-            return self._pipeline.embedder.embed(texts, "passage", encode)
-
-
-def _same_stamp(listed: Listed, stored: Stored) -> bool:
-    return bool(listed.entry.stamp) and (listed.entry.stamp, listed.source) == (
-        stored.provenance.stamp,
-        stored.record.source,
-    )
-
-
-def _same_description(listed: Listed, stored: Stored) -> bool:
-    entry, record = listed.entry, stored.record
-    return (
-        (listed.source, listed.access, entry.type, entry.metadata)
-        == (record.source, record.access, record.type, record.metadata)
-        and (entry.uri, entry.final_url, entry.canonical_url) == (record.uri, record.final_url, record.canonical_url)
-        and (entry.title, entry.published) == (stored.provenance.title, stored.provenance.published)
-    )
-
-
-def _record(listed: Listed, content_hash: str, previous: Record | None) -> Record:
-    entry = listed.entry
-    same = previous is not None and previous.content_hash == content_hash
-    return Record(
-        id=listed.id,
-        source=listed.source,
-        type=entry.type,
-        uri=entry.uri,
-        final_url=entry.final_url,
-        canonical_url=entry.canonical_url,
-        content_hash=content_hash,
-        version=previous.version + (not same) if previous else 1,
-        fetched=previous.fetched if previous and same else datetime.now(UTC).isoformat(timespec="seconds"),
-        access=listed.access,
-        metadata=dict(entry.metadata),
-    )
+        with self._turn, progress("Embedding chunks", len(texts)) as advance:
+            return self._embedder.embed(texts, "passage", encode)
