@@ -14,7 +14,7 @@ from kbbench.bench.runs.folder import RunFolder
 from kbbench.bench.runs.result import AnswerRow, Result
 from kbbench.bench.runs.summary import Summary
 from kbbench.bench.scoring.causes import Cause
-from kbbench.bench.scoring.metrics import QUALITY
+from kbbench.bench.scoring.metrics import DELIVERED, QUALITY
 from kbbench.bench.views import tables
 from kbbench.bench.views.markup import View
 from kbbench.bench.views.table import Table
@@ -152,11 +152,14 @@ class Report:
         return charts.funnel(self)
 
     def plot_frontier(self, metric: str | None = None, cost: str | None = None) -> View:
+        """Against tokens, the default metric is the recall of those very tokens."""
         from kbbench.bench.views import charts
 
         if cost and cost not in (known := {name for result in self.results.values() for name in result.metrics}):
             raise NotFoundError(f"There is no figure '{cost}'. {suggest(cost, known)}")
-        return charts.frontier(self, self._metric(metric), cost or self.rules.cost)
+        cost = cost or self.rules.cost
+        default = DELIVERED if cost == "tokens_delivered" else self.metric
+        return charts.frontier(self, self._metric(metric) if metric else default, cost)
 
     def explain(self, id: str | None = None, *variants: str) -> View:
         """A question's evidence beside what came back; by default, for the baseline and the best other variant.

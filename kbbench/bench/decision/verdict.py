@@ -119,11 +119,9 @@ def decide(results: Mapping[str, Result], questions: Sequence[Question], rules: 
         sentence = f"No clear winner: {asked} cannot tell {best} from {others}. "
         sentence += f"The cheapest variant that is not shown to be worse is {choice}."
         notes.append(f"For {best}, {figures}, a gap of {_interval(lead)}.")
-        if math.inf not in (cost[best], cost[rival]):
-            notes[-1] += f" They cost {cost[best]:,.0f} and {cost[rival]:,.0f} {COSTS[rules.cost]}."
         if beaten:
             notes[-1] += " That gap is not significant once the number of variants is allowed for."
-    notes += _limits(contest, lead)
+    notes += [_as_served(results, [best, rival], rules.cost), *_limits(contest, lead)]
     if test_ids:
         baseline = rules.baseline_of(list(sound))
         other = baseline if baseline != choice else next(name for name in ranked if name != choice)
@@ -144,12 +142,26 @@ def _choose(
     """The variants from the best down, those of them that are not shown to be worse, and the cheapest of these."""
     contest, delivery = (Contest.of(sound, questions, name) for name in (metric, DELIVERED))
     best, *rest = sorted(sound, key=lambda name: (-contest.mean(name), -delivery.mean(name), cost[name]))
-    gaps, shortfalls = contest.against(best), delivery.against(best)
-    level = [name for name in rest if not gaps[name].significant]
+    gaps = contest.against(best)
+    level = [best, *(name for name in rest if not gaps[name].significant)]
     # A variant that is cheap only because it delivers too little of its ranking is no bargain.
-    enough = [best, *(name for name in level if not shortfalls[name].significant or shortfalls[name].difference > 0)]
+    shortfalls = Contest({name: delivery.scores[name] for name in level}, delivery.questions).against(
+        max(level, key=delivery.mean)
+    )
+    enough = [name for name in level if name not in shortfalls or not shortfalls[name].significant]
     least = min(cost[name] for name in enough)
-    return [best, *rest], [best, *level], next(name for name in enough if cost[name] <= SAME_COST * least)
+    return [best, *rest], level, next(name for name in enough if cost[name] <= SAME_COST * least)
+
+
+def _as_served(results: Mapping[str, Result], names: Sequence[str], cost: str) -> str:
+    """The deciding metric reads a ranking to a fixed depth, which a variant's own `k` and budget may not reach."""
+    parts = (
+        f"{name} delivers {figures[DELIVERED]:.0%} of the evidence in {figures['tokens_delivered']:,.0f} tokens"
+        + (f" ({figures[cost]:,.0f} {COSTS[cost]})" if cost != "tokens_delivered" and cost in figures else "")
+        for name in names
+        if "tokens_delivered" in (figures := results[name].metrics)
+    )
+    return f"As configured, {', and '.join(parts)}."
 
 
 def _limits(contest: Contest, lead: Comparison) -> Iterator[str]:

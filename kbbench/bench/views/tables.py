@@ -22,14 +22,18 @@ ALARMS = ("leaks", "failed_queries", "failed_documents", "truncated_chunks", "an
 MAX_TAGS = 30
 MIN_SLICE = 6
 """Fewer questions than this have no interval."""
-_HEADINGS = {"tokens_delivered": "tokens", "latency_ms": "ms", "latency_p95_ms": "ms p95"}
+_HEADINGS = {DELIVERED: "delivered", "tokens_delivered": "tokens", "latency_ms": "ms", "latency_p95_ms": "ms p95"}
 
 
 def leaderboard(report: "Report") -> Table:
-    wanted = dict.fromkeys([report.metric, RECALL, PAGE_RECALL, COVERAGE, f"mrr@{DEPTH}", f"ndcg@{DEPTH}"])
+    wanted = dict.fromkeys([report.metric, RECALL, PAGE_RECALL, COVERAGE, f"mrr@{DEPTH}", f"ndcg@{DEPTH}", DELIVERED])
     alarms = [name for name in ALARMS if any(result.metrics.get(name) for result in report.results.values())]
     table = _metrics(report, [*wanted, "tokens_delivered", "latency_ms", *dict.fromkeys(["leaks", *alarms])])
-    return Table(table.columns, table.rows, "★ the choice. Tokens are those that a search delivers, on average.")
+    return Table(
+        table.columns,
+        table.rows,
+        "★ the choice. Delivered is the recall of what a search returns, and tokens its mean size.",
+    )
 
 
 def costs(report: "Report") -> Table:

@@ -47,6 +47,9 @@ def test_a_trifling_saving_does_not_displace_the_best():
 
 def test_delivering_too_little_is_not_cheap():
     assert verdict(starved=result(70, tokens=20, delivered=5), full=result(70)).choice == "full"
+    outcome = verdict(starved=result(72, tokens=20, delivered=5), full=result(70))
+    assert outcome.choice == "full"
+    assert "starved delivers 5% of the evidence in 20 tokens" in str(outcome)
 
 
 def test_a_variant_that_leaks_or_fails_cannot_win():
