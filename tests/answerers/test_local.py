@@ -12,7 +12,9 @@ def test_it_answers_and_cites_the_passage():
 
 
 def test_it_reads_past_the_models_window():
-    answer = LocalAnswerer(window=128).answer("How much current does the HX-40 draw?", passages(f"{filler(20)} {SENSOR}"))
+    answer = LocalAnswerer(window=128).answer(
+        "How much current does the HX-40 draw?", passages(f"{filler(20)} {SENSOR}")
+    )
     assert answer.text.startswith("12 mA")
 
 
