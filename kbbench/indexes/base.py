@@ -13,6 +13,7 @@ from kbbench.stage import Stage
 
 Layer = Literal["chunk", "card"]
 """A row is a chunk, or a document's card: what the document is called and how it opens."""
+MOST_SPREAD = 10_000
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ class Collection(Protocol):
 
     def count(self, scope: Scope, term: str | None = None) -> int:
         """How many rows there are, or how many hold one term as `terms.terms` gives it."""
+
+    def spread(self, scope: Scope, term: str) -> dict[str, int]:
+        """How many rows hold one term, by document, for up to `MOST_SPREAD` documents."""
 
     def erase(self) -> None:
         """Leave nothing of deleted rows in storage."""

@@ -102,3 +102,9 @@ def test_cards_are_a_layer_apart(collection):
     assert [hit.id for hit in collection.keyword("pump", Scope(layer="card"), 5)] == [card.id]
     assert collection.count(Scope(layer="card"), "manual") == 1
     assert collection.count(Scope(), "manual") == 0
+
+
+def test_a_terms_spread_counts_only_rows_in_scope(collection):
+    collection.add([row("pump 1", "A b.pdf"), row("pump 2", "A b.pdf"), row("pump", "7"), row("valve", "c.pdf")])
+    collection.add([row("pump", "secret.pdf", ("board",))])
+    assert collection.spread(Scope(), "pump") == {"A b.pdf": 2, "7": 1}

@@ -47,6 +47,9 @@ class _EmbeddedCollection:
     def count(self, scope: Scope, term: str | None = None) -> int:
         return self._keywords.count(scope, term)
 
+    def spread(self, scope: Scope, term: str) -> dict[str, int]:
+        return self._keywords.spread(scope, term)
+
     def erase(self) -> None:
         self._keywords.erase()
         self._vectors.erase()

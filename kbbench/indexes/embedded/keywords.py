@@ -11,7 +11,7 @@ from typing import get_args
 import tantivy
 from tantivy import Occur, Query
 
-from kbbench.indexes.base import Hit, Layer, Row, Scope, best_first
+from kbbench.indexes.base import MOST_SPREAD, Hit, Layer, Row, Scope, best_first
 from kbbench.indexes.terms import Language, terms
 
 _PUBLIC = "public"
@@ -22,7 +22,9 @@ class KeywordIndex:
     def __init__(self, folder: Path, language: Language) -> None:
         builder = tantivy.SchemaBuilder()
         for field in ("id", "document", "layer", "readers"):
-            builder.add_text_field(field, stored=True, tokenizer_name="raw", index_option="basic")
+            builder.add_text_field(
+                field, stored=True, fast=field == "document", tokenizer_name="raw", index_option="basic"
+            )
         builder.add_text_field("terms", stored=True, tokenizer_name="whitespace", index_option="freq")
         self._schema = builder.build()
         self._language = language
@@ -85,10 +87,15 @@ class KeywordIndex:
         return best_first([Hit(searcher.doc(address)["id"][0], round(score, 4)) for score, address in hits])
 
     def count(self, scope: Scope, term: str | None) -> int:
-        query = self._within(scope)
-        if term is not None:
-            query = _both(query, Query.term_query(self._schema, "terms", term, "basic"))
-        return _count(self._searcher(), query)
+        return _count(self._searcher(), self._within(scope) if term is None else self._holding(scope, term))
+
+    def spread(self, scope: Scope, term: str) -> dict[str, int]:
+        request = {"spread": {"terms": {"field": "document", "size": MOST_SPREAD}}}
+        buckets = self._searcher().aggregate(self._holding(scope, term), request)["spread"]["buckets"]
+        return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+
+    def _holding(self, scope: Scope, term: str) -> Query:
+        return _both(self._within(scope), self._any_of("terms", [term]))
 
     def _within(self, scope: Scope) -> Query:
         query = _both(
