@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Locator
+from kbbench.parsers.layout.characters import separator
 from kbbench.parsers.layout.geometry import Run, bounds
 
-_UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SPACE_BEFORE_SUFFIX = re.compile(r"(?<=[\d)]) (?=\)?%?$)")
 
 
@@ -47,5 +47,5 @@ def unwrap(lines: Iterable[str]) -> str:
     text = ""
     for line in lines:
         is_broken = len(text) > 1 and text[-1] in "-–/" and text[-2] != " "
-        text += line if not text or is_broken or _UNSPACED_SCRIPT.match(text[-1]) else " " + line
+        text += line if not text or is_broken else separator(text, line) + line
     return _SPACE_BEFORE_SUFFIX.sub("", text) if text[-1:] in ")%" else text

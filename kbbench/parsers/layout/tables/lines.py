@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Self
 
 from kbbench.parsers.layout.geometry import Run, bounds
+from kbbench.parsers.layout.lines import is_right_to_left
 from kbbench.parsers.layout.tables.cells import unwrap
 from kbbench.parsers.layout.tables.ruling import Segments
 
@@ -67,7 +68,10 @@ class Phrase:
         last = self.parts[-1]
         is_apart = last.spaced or run.x0 - self.x1 > LETTER_GAP * last.face.size
         is_spaced = is_apart and run.text[0] not in ")%" and self.text[-1] != "("
-        self.text += " " + run.text if is_spaced else run.text
+        if not (self.text + run.text).isascii() and is_right_to_left([*self.parts, run]):
+            self.text = run.text + " " * is_spaced + self.text
+        else:
+            self.text += " " * is_spaced + run.text
         self.x1 = max(self.x1, run.x1)
         if len(run.text) > len(last.text):
             self.y0, self.y1 = run.y0, run.y1

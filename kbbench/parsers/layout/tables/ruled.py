@@ -150,8 +150,9 @@ def _is_several_rows(band: Sequence[Line], is_first: bool, bands: int) -> bool:
         return True
     if is_first and bands > 1:
         return False
-    is_full = len(opening) == len(band) and len({len(line.phrases) for line in band}) == 1
-    return (bands <= 3 and len(opening) >= 4) or (bands == 2 and is_full and len(band[0].phrases) > 2)
+    width = len({phrase.first for line in band for phrase in line.phrases})
+    full = [line for line in opening if len({p.first for p in line.phrases if not p.text[0].islower()}) == width]
+    return (bands <= 3 and len(opening) >= 4) or (bands == 2 and width > 2 and len(full) >= 2)
 
 
 def _cells(area: Area, lines: Sequence[Line], frame: Frame, tops: Sequence[float]) -> Iterator[Cell]:

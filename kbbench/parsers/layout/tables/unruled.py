@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from kbbench.parsers.layout.geometry import Placed, Run
 from kbbench.parsers.layout.tables.cells import Cell, Table, unwrap
@@ -15,6 +16,9 @@ from kbbench.parsers.layout.tables.rows import rows_of
 from kbbench.parsers.layout.tables.ruling import Ruling
 from kbbench.parsers.layout.tables.zones import zones
 
+SHARED_LINES = 0.6
+"""The share of their baselines that the two sides of a table have in common."""
+
 
 def unruled_tables(runs: Sequence[Run], ruling: Ruling, curves: Sequence[Placed]) -> Iterator[Table]:
     turned = [run for run in runs if run.rotation in (90, 270)]
@@ -27,8 +31,12 @@ def _tables(runs: Sequence[Run], turned: list[Run], ruling: Ruling, curves: Sequ
         columns = Columns(_defining_lines(lines))
         if len(columns) < 2:
             continue
-        columns.place(lines, ruling.across)
         used = [run for line in lines for run in line.runs]
+        if (gutter := _gutter_between_strangers(lines, used, columns, ruling)) is not None:
+            for side in (True, False):
+                yield from _tables([run for run in used if (run.x0 < gutter) == side], turned, ruling, curves)
+            continue
+        columns.place(lines, ruling.across)
         if len(beside := _without_prose(lines, used, columns, ruling)) < len(used):
             yield from _tables(beside, turned, ruling, curves)
             continue
@@ -48,6 +56,24 @@ def _defining_lines(lines: Sequence[Line]) -> Sequence[Line]:
     first = next((i for i, line in enumerate(lines) if is_data(line)), 0)
     fullest = max(len(line.phrases) for line in lines[first:])
     return [line for line in lines[:first] if not 1 < len(line.phrases) < fullest - 1] + list(lines[first:])
+
+
+def _gutter_between_strangers(
+    lines: Sequence[Line], runs: Sequence[Run], columns: Columns, ruling: Ruling
+) -> float | None:
+    """Where two things merely stand side by side: each is drawn in one go, on lines of its own, with its own rules."""
+    rules = ruling.across.between(lines[0].y0, lines[-1].y1)
+    drawn = sorted(runs, key=lambda run: run.order)
+    for right, left in zip(columns.rights, columns.lefts[1:], strict=False):
+        gutter = (right + left) / 2
+        if any(rule.start < right and left < rule.end for rule in rules):
+            continue
+        if not 0 < sum((a.x0 < gutter) != (b.x0 < gutter) for a, b in pairwise(drawn)) <= 2:
+            continue
+        baselines = [{round(run.baseline) for run in runs if (run.x0 < gutter) == side} for side in (True, False)]
+        if len(baselines[0] & baselines[1]) < SHARED_LINES * min(map(len, baselines)):
+            return gutter
+    return None
 
 
 def _without_prose(lines: Sequence[Line], runs: list[Run], columns: Columns, ruling: Ruling) -> list[Run]:
