@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.report import Report
 from kbbench.bench.runs.folder import RunFolder
+from kbbench.bench.runs.plan import plan
 from kbbench.bench.runs.settings import Settings
 from kbbench.bench.runs.trial import Trial
 from kbbench.bench.runs.variants import External, Variant, expand, load_module
@@ -102,24 +103,21 @@ class Experiment:
 
     def plan(self) -> Table:
         """What is cached and what is left to do, found without doing it."""
-        rows, builders = [], dict[Path, str]()
-        for name, variant in self.variants.items():
-            trial = Trial(self.dataset, variant, self.settings.answers)
-            builder = builders.setdefault(trial.base_folder, name) if trial.base_folder else name
-            ingest, search, answers = trial.plan()
-            rows.append([name, ingest if builder == name else f"shared with {builder}", search, answers])
-        return Table(["variant", "ingest", "search", "answers"], rows)
+        return plan(self._trials())
 
     def run(self, out: str | Path | None = None) -> Report:
         """Run every variant and write the run's folder. Finished work is cached, so an interrupted run resumes."""
         folder, results = self.out(out), {}
-        for number, (name, variant) in enumerate(self.variants.items(), 1):
+        for number, (name, trial) in enumerate(self._trials().items(), 1):
             announce(f"[{number}/{len(self.variants)}] {name}")
-            results[name] = Trial(self.dataset, variant, self.settings.answers).run()
+            results[name] = trial.run()
             if results[name].error:
                 announce(f"  failed: {results[name].error}")
         RunFolder(folder).write(self, results)
         return Report.load(folder)
+
+    def _trials(self) -> dict[str, Trial]:
+        return {name: Trial(self.dataset, variant, self.settings.answers) for name, variant in self.variants.items()}
 
     def __repr__(self) -> str:
         return f"Experiment({self.settings.name!r}, dataset={self.dataset.name!r}, variants={list(self.variants)})"

@@ -9,6 +9,8 @@ RUN = 16
 """Letters and digits in a row that separate the quote's own wording from a chance match."""
 FOUND = 0.5
 """The share of a quote that separates evidence that was found from evidence that was missed."""
+FEW_RUNS = 200
+"""With fewer, searching a text for each run is quicker than listing the text's own."""
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -32,8 +34,10 @@ def share_found(quote: str, texts: Iterable[str]) -> float:
         return float(any(re.search(pattern, _spaced(text)) for text in texts))
     runs = _runs(wanted)
     missing = set(runs)
-    for text in texts:
-        missing -= _runs(squash(text))
+    for letters in map(squash, texts):
+        if wanted in letters:
+            return 1.0
+        missing -= {run for run in missing if run in letters} if len(missing) < FEW_RUNS else _runs(letters)
     return 1 - len(missing) / len(runs)
 
 

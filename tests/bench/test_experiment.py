@@ -99,18 +99,29 @@ def test_a_runs_folder_has_the_documented_files(tiny_run):
 
 def test_results_are_reused_until_something_that_decides_them_changes(tiny_set, tmp_path):
     data, out = shutil.copytree(tiny_set, tmp_path / "set"), tmp_path / "run"
-    assert experiment(data, a=watched()).plan().rows[0][2] == "7 questions"
     assert searches(experiment(data, a=watched()), out) > 0
     assert searches(experiment(data, renamed=watched()), out) == 0
     assert experiment(data, a=watched(), b=watched(mode="keyword")).plan().rows == [
-        ["a", "cached", "cached", "none"],
-        ["b", "shared with a", "7 questions", "none"],
+        ["a", "cached", "cached", "cached", "none"],
+        ["b", "cached", "cached", "7 questions", "none"],
     ]
     assert searches(experiment(data, a=watched(mode="keyword")), out) > 0
     write_questions(data, questions()[1:])
     assert searches(experiment(data, a=watched()), out) > 0
     (data / "docs" / "pump.pdf").unlink()
     assert experiment(data, a=watched()).run(out).variants["a"].causes == {"bad label": 2}
+
+
+def test_a_plan_shows_shared_work_once_and_does_none(tiny_set, empty_cache):
+    study = experiment(tiny_set, a=watched(), b=watched(mode="keyword"))
+    assert (
+        study.plan().rows
+        == study.plan().rows
+        == [
+            ["a", "3 files", "the chunks of 3 documents", "7 questions", "none"],
+            ["b", "shared with a", "shared with a", "7 questions", "none"],
+        ]
+    )
 
 
 def test_an_interrupted_run_resumes_and_leaves_the_last_run_whole(tiny_set, tmp_path):
@@ -120,7 +131,7 @@ def test_an_interrupted_run_resumes_and_leaves_the_last_run_whole(tiny_set, tmp_
     with pytest.raises(KeyboardInterrupt):
         study.run(tmp_path)
     assert list(Report.load(tmp_path).variants) == ["a"]
-    assert [row[2] for row in study.plan().rows] == ["cached", "7 questions"]
+    assert [row[3] for row in study.plan().rows] == ["cached", "7 questions"]
     assert list(study.run(tmp_path).variants) == ["a", "b"]
 
 

@@ -1,14 +1,15 @@
 """MLflow: a parent run with the report, and one child for each variant."""
 
 import json
-import logging
 import os
 import re
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
@@ -22,6 +23,20 @@ if TYPE_CHECKING:
 
 TABLE = "questions.json"
 MAX_PARAMETER = 6000
+_DEFAULTS = {
+    # MLflow's own seven retries keep a run waiting for minutes on a server that is down.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+
+
+def import_mlflow() -> ModuleType:
+    for variable, value in _DEFAULTS.items():
+        os.environ.setdefault(variable, value)
+    return import_module("mlflow")
 
 
 class Tracker:
@@ -29,18 +44,18 @@ class Tracker:
 
     def __init__(self, mlruns: Path = Path("mlruns")) -> None:
         self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{mlruns.absolute() / 'mlflow.db'}"
-        self._database = Path(self.uri.removeprefix("sqlite:///")) if self.uri.startswith("sqlite:///") else None
-        # MLflow's own seven retries keep a run waiting for minutes on a server that is down.
-        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-        os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")
-        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-        os.environ.setdefault("MLFLOW_LOGGING_LEVEL", logging.getLevelName(logging.WARNING))
+        file = re.fullmatch(r"sqlite:///([^?]+)", self.uri)
+        self._database = Path(file[1]).absolute() if file else None
         with self._reporting():
-            from mlflow import MlflowClient
-
+            mlflow = import_mlflow()
             with self._turn():
-                self._client = MlflowClient(self.uri)
+                if self._database and not self._database.exists():
+                    # Creating it takes seconds, and MLflow cannot open one that an interrupt left half made.
+                    partial = self._database.with_name(f".{self._database.name}.partial")
+                    partial.unlink(missing_ok=True)
+                    mlflow.MlflowClient(f"sqlite:///{partial}")
+                    partial.replace(self._database)
+                self._client = mlflow.MlflowClient(self.uri)
 
     def log(self, report: "Report") -> str:
         """The id of the new parent run."""
@@ -76,7 +91,7 @@ class Tracker:
                 if found.lifecycle_stage == "deleted":
                     raise KbbenchError(f"The MLflow experiment '{name}' is deleted. Restore it, or run mlflow gc.")
                 return str(found.experiment_id)
-            artifacts = (self._database.absolute().parent / "artifacts").as_uri() if self._database else None
+            artifacts = (self._database.parent / "artifacts").as_uri() if self._database else None
             kind = {"mlflow.experimentKind": "custom_model_development"}
             return str(self._client.create_experiment(name, artifacts, kind))
 

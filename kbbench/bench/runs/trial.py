@@ -21,10 +21,10 @@ from kbbench.bench.external import ExternalRetriever
 from kbbench.bench.runs.result import AnswerRow, Ingest, Result
 from kbbench.bench.runs.settings import Answers
 from kbbench.bench.runs.variants import External, Variant
-from kbbench.bench.views.markup import count, printable
+from kbbench.bench.views.markup import printable
 from kbbench.errors import KbbenchError
 from kbbench.kb.knowledge_base import KnowledgeBase
-from kbbench.kb.sync import SyncReport
+from kbbench.kb.report import SyncReport
 from kbbench.model.passage import Passage
 from kbbench.model.question import Question
 from kbbench.model.value import digest
@@ -54,22 +54,18 @@ class Trial:
         except Exception as error:  # A user's stage may raise anything, and the other variants go on.
             return Result(error=describe(error))
 
-    def plan(self) -> tuple[str, str, str]:
-        """What is left to do in the ingest, the search and the answers."""
-        questions = count(len(self.dataset.questions), "question")
-        if isinstance(self.variant, External):
-            return "external", questions, "none"
+    def rehearse(self) -> SyncReport:
+        """What a sync of its base would do."""
+        assert isinstance(self.variant, Pipeline)
         with self._base(self.variant) as base:
-            report = base.sync(self.dataset.sources, dry_run=True)
-        pending = report.added + report.changed + report.removed
-        key = "" if pending else self._search_key(self.variant, self._ingest(report))
-        store, asked = default_store(), self._answer_keys(self.variant, key)
-        unanswered = len(asked) - len(store.get_many(asked.values()))
-        return (
-            count(pending, "document") if pending else "cached",
-            "cached" if store.get(key) else questions,
-            count(unanswered, "question") if unanswered else "cached" if asked else "none",
-        )
+            return base.sync(self.dataset.sources, dry_run=True)
+
+    def pending(self, rehearsal: SyncReport) -> tuple[int, int]:
+        """How many questions are still to be searched, and how many to be answered."""
+        assert isinstance(self.variant, Pipeline)
+        key, store = self._search_key(self.variant, self._ingest(rehearsal)), default_store()
+        asked = self._answer_keys(self.variant, key)
+        return 0 if store.get(key) else len(self.dataset.questions), len(asked) - len(store.get_many(asked.values()))
 
     def _run_external(self, external: External) -> Result:
         evaluation, retrieved = self._evaluate(ExternalRetriever(external.function(), self.dataset, external.k))
