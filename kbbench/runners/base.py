@@ -12,6 +12,9 @@ from kbbench.stage import Stage
 
 Result = TypeVar("Result")
 
+STRINGS_A_CORE = 64
+"""About a second of embedding, beside which handing the work over costs nothing."""
+
 
 class WorkerLostError(Exception):
     """The work crashed its process or ran out of time; the message says which."""
@@ -22,6 +25,8 @@ class Workers(Protocol):
 
     width: int
     """How many calls can usefully be under way at once."""
+    batch: int
+    """How many strings have to be with `encode` at once, over all threads, to keep every worker busy."""
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Run a function in another process, where a hang or a crash costs only this call (`WorkerLostError`)."""

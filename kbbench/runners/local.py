@@ -11,7 +11,7 @@ from pydantic import Field
 
 from kbbench.embedders.base import Embedder, Role, Vectors
 from kbbench.machine import cores
-from kbbench.runners.base import Result, Runner, WorkerLostError, Workers
+from kbbench.runners.base import STRINGS_A_CORE, Result, Runner, WorkerLostError, Workers
 
 IDLE_SECONDS = 20
 """How long a worker waits for its next file, which also ends one whose parent was killed."""
@@ -40,6 +40,7 @@ class LocalRunner(Runner):
 class _LocalWorkers:
     def __init__(self, width: int, timeout: float) -> None:
         self.width = width
+        self.batch = STRINGS_A_CORE * cores()
         self._timeout = timeout
         self._busy: set[Any] = set()
         self._stopped = False
