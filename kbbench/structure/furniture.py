@@ -10,7 +10,7 @@ from kbbench.structure.numbering import read_number
 from kbbench.structure.page_labels import is_page_number, page_numbers
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER
-from kbbench.structure.wording import ends_sentence, squash
+from kbbench.structure.wording import ends_sentence, is_title_case, squash
 
 EDGE_ROWS = 3
 """How many rows deep a header or footer may be."""
@@ -24,6 +24,8 @@ RUN_GAP = 2
 """Pages between repeats: a book's left and right pages have different headers."""
 SHORTEST_RUN = 3
 """Fewer repeats may be chance, unless the document is that short or the line is in the margin."""
+TITLE_SIZE = 1.25
+"""Against the body. In the margin, smaller type is a running head, and larger is a slide's title."""
 WATERMARK_SHARE = 0.8
 """A line in the very same spot on this share of the pages is furniture wherever it stands."""
 
@@ -50,12 +52,14 @@ def find_furniture(blocks: Sequence[Block], pages: Sequence[Page], body_size: fl
     for position, block in enumerate(blocks):
         if block.kind != "furniture" and block.text.strip() and (page := page_of(block)) is not None:
             by_page[page].append(position)
-    lines = [
-        line
-        for page, positions in by_page.items()
-        for top in (True, False)
-        for line in _edge(blocks, positions, page, heights.get(page, 0), top)
-    ]
+    lines = []
+    for top in (True, False):
+        margin = _margin(blocks, by_page, heights, top)
+        for page, positions in by_page.items():
+            lines += _edge(blocks, positions, page, heights.get(page, 0), top, margin)
+    # On a nearly empty page, a line belongs to the edge that has fewer rows beyond it.
+    rows = {(line.position, line.top): line.row for line in lines}
+    lines = [line for line in lines if line.row <= rows.get((line.position, not line.top), EDGE_ROWS)]
     found = _repeated(lines, len(by_page), body_size) | {line.position for line in lines if _is_folio(line, body_size)}
     found = _outermost(lines, found | _in_running_places(lines, found, body_size))
     found |= _stamps(blocks, by_page, body_size)
@@ -63,7 +67,19 @@ def find_furniture(blocks: Sequence[Block], pages: Sequence[Page], body_size: fl
     return found if len(found) < sum(map(len, by_page.values())) else set()
 
 
-def _edge(blocks: Sequence[Block], positions: list[int], page: int, height: float, top: bool) -> Iterator[_Line]:
+def _margin(blocks: Sequence[Block], by_page: dict[int, list[int]], heights: dict[int, float], top: bool) -> float:
+    """How near to the edge the text itself comes. Pages printed from the web have hardly any margin."""
+    nearest = []
+    for page, positions in by_page.items():
+        boxes = (blocks[position].locators[0].box for position in positions if len(blocks[position].text) > LONGEST)
+        if distances := [box[1] if top else heights.get(page, 0) - box[3] for box in boxes if box]:
+            nearest.append(min(distances))
+    return sorted(nearest)[len(nearest) // 10] + SAME_PLACE if nearest else float("inf")
+
+
+def _edge(
+    blocks: Sequence[Block], positions: list[int], page: int, height: float, top: bool, margin: float
+) -> Iterator[_Line]:
     boxes = {position: box for position in positions if (box := blocks[position].locators[0].box)}
     if len(boxes) == len(positions) and height:
         spans = {p: (box[1], box[3]) if top else (height - box[3], height - box[1]) for p, box in boxes.items()}
@@ -80,7 +96,7 @@ def _edge(blocks: Sequence[Block], positions: list[int], page: int, height: floa
         if row == EDGE_ROWS or (boxes and top and near > height / 3):
             return
         if len(block.text) <= LONGEST and (block.rows is None or len(block.rows) <= EDGE_ROWS):
-            in_margin = bool(boxes) and far <= MARGIN * height
+            in_margin = bool(boxes) and far <= min(margin, MARGIN * height)
             size = block.style.size if block.style else 0
             yield _Line(position, block, page, top, row, near if boxes else None, in_margin, size)
         else:
@@ -92,7 +108,8 @@ def _keys(line: _Line) -> Iterator[Hashable]:
     text = line.block.text
     yield squash(text) or text
     # "Step 3" and "Table 3" may open consecutive pages, and so count like pages.
-    counted = read_number(text) if line.top and not line.in_margin else None
+    counted = read_number(text) if line.top else None
+    counted = counted if counted and (counted.rank is not None or not line.in_margin) else None
     for number in page_numbers(text):
         if not (counted and number.start < counted.title_at and not is_page_number(text)):
             yield squash(text[: number.start]), number.value - line.page, squash(text[number.end :])
@@ -111,7 +128,7 @@ def _repeated(lines: list[_Line], page_count: int, body_size: float) -> set[int]
             pages = len({line.page for line in run})
             first, style = run[0], run[0].block.style
             everywhere = pages >= max(2, WATERMARK_SHARE * page_count - 1)
-            larger = first.size > body_size * LARGER
+            larger = first.size > body_size * (TITLE_SIZE if first.in_margin else LARGER)
             in_margin = all(line.in_margin for line in run) and not larger
             if pages < SHORTEST_RUN and not everywhere and not (pages == 2 and in_margin):
                 continue
@@ -128,7 +145,11 @@ def _could_run(line: _Line, everywhere: bool) -> bool:
     """Tables and sentences that recur inside the text area, such as a statement's footnote, are content."""
     if line.block.rows is not None:
         return everywhere and line.in_margin
-    return line.in_margin or everywhere or not ends_sentence(line.block.text)
+    return line.in_margin or everywhere or not _is_sentence(line.block.text)
+
+
+def _is_sentence(text: str) -> bool:
+    return ends_sentence(text) and not is_title_case(text)
 
 
 def _runs(group: list[_Line]) -> Iterator[list[_Line]]:
@@ -174,6 +195,7 @@ def _in_running_places(lines: list[_Line], found: set[int], body_size: float) ->
             for line in place
             if line.size <= largest
             and line.block.kind != "heading"
+            and not _is_sentence(line.block.text)
             and (line.block.style is None or line.block.style.lines == 1)
             and (line.page in pages or (line.in_margin and len(pages) >= SHORTEST_RUN))
         )

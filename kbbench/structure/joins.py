@@ -4,19 +4,20 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from kbbench.model.document import Block, Style
+from kbbench.model.document import Block
 from kbbench.model.hyphens import Spelling
-from kbbench.structure.numbering import ATTACHMENT_RANK, read_number
-from kbbench.structure.outline import TEXT_KINDS
+from kbbench.structure.numbering import DIVISIONS, read_number
+from kbbench.structure.outline import LONGEST_TITLE, TEXT_KINDS
 from kbbench.structure.pieces import join
 from kbbench.structure.typography import LARGER
-from kbbench.structure.wording import ends_sentence, is_dangling, is_title_case, is_unspaced
+from kbbench.structure.wording import ends_sentence, is_dangling, is_unspaced
 
 FLOATING = ("furniture", "footnote", "figure", "caption", "table")
 """What can stand between the two halves of a sentence."""
 FULL_LINE = 60
 """Characters. A shorter block is a label or a line of an address, unless the next one plainly continues it."""
-LONGEST_LABEL = 20
+TITLE_LEADING = 0.45
+"""The widest gap between two lines of one title, in ems. A heading and its subheading are further apart."""
 LONGEST_JOINED = 20_000
 """Characters past which a block takes no more, so that unpunctuated text costs linear time."""
 
@@ -45,34 +46,36 @@ def join_text(blocks: Sequence[Block]) -> list[Block]:
     return joined
 
 
-def join_titles(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks with `ARTICLE 4` and the title on the line below it, in the same size, as one."""
+def join_titles(blocks: Sequence[Block], body_size: float) -> list[Block]:
+    """The blocks with the lines of one title as one, where the parser gave them apart."""
     joined: list[Block] = []
     for block in blocks:
-        if joined and _completes_title(joined[-1], block):
+        if joined and _completes_title(joined[-1], block, body_size):
             joined[-1] = join(joined[-1], block)
         else:
             joined.append(block)
     return joined
 
 
-def _size(style: Style | None) -> float:
-    return style.size if style else 0
-
-
-def _completes_title(first: Block, second: Block) -> bool:
-    if len(first.text) > LONGEST_LABEL or len(second.text) > 2 * FULL_LINE or not second.text:
+def _completes_title(first: Block, second: Block, body_size: float) -> bool:
+    if len(first.text) + len(second.text) > LONGEST_TITLE or not (first.style and second.style and second.text):
         return False
-    if first.kind not in TEXT_KINDS or second.kind not in ("paragraph", "heading") or first.pages != second.pages:
+    if first.kind not in TEXT_KINDS or second.kind != "paragraph" or not first.pages or first.pages != second.pages:
         return False
-    if not first.pages or max(_size(first.style), _size(second.style)) > LARGER * min(
-        _size(first.style), _size(second.style)
-    ):
+    if first.text.lower() in DIVISIONS:
+        number = read_number(f"{first.text} {second.text}")
+        return number is not None and number.title_at > len(first.text) + len(second.text)
+    upper, lower = first.locators[-1].box, second.locators[0].box
+    size = first.style.size
+    is_display = size > body_size * LARGER
+    if not (upper and lower and (is_display or first.style.bold)) or ends_sentence(first.text.removesuffix(":")):
         return False
-    number = read_number(first.text)
-    if number is None or number.rank in (None, ATTACHMENT_RANK) or number.title_at < len(first.text):
+    if (size, first.style.font, first.style.color) != (second.style.size, second.style.font, second.style.color):
         return False
-    return read_number(second.text) is None and is_title_case(second.text) and not is_dangling(second.text)
+    is_next_line = (
+        -size / 2 < lower[1] - upper[3] < TITLE_LEADING * size and lower[0] < upper[2] and upper[0] < lower[2]
+    )
+    return is_next_line and (is_dangling(first.text) or (is_display and read_number(second.text) is None))
 
 
 def _is_small_print(block: Block, beside: Block) -> bool:

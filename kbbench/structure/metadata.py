@@ -3,18 +3,17 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice, takewhile
 
 from kbbench.model.document import Block, Document
-from kbbench.structure.numbering import read_number
-from kbbench.structure.outline import CONTENTS_TITLE
+from kbbench.structure.numbering import ATTACHMENT_RANK, read_number
+from kbbench.structure.outline import CONTENTS_TITLE, LONGEST_TITLE, TEXT_KINDS
 from kbbench.structure.pieces import page_of
-from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Typography
-from kbbench.structure.wording import is_wordy, squash
+from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Typography, is_prose
+from kbbench.structure.wording import ends_sentence, is_title_case, is_wordy, squash
 
 OPENING_BLOCKS = 60
 """How far into a document its title, author and date may be printed."""
-LONGEST_TITLE = 250
 LANGUAGE_SAMPLE = 1500
 SHORTEST_SAMPLE = 40
 """Characters. The language of less is a guess."""
@@ -24,11 +23,17 @@ _JUNK = re.compile(
     r"|slide \d|presentation\d*$|print$|layout \d|admin(?:istrator)?$|user\d*$|owner$|author$|anonymous$|unspecified$)"
     r"|\.(?:docx?|pdf|pptx?|xlsx?|rtf|txt|tex|dvi|indd|qxd|qxp|fm|ps|eps|html?|odt|md)$|^\S*[_\\]\S*$"
 )
+_STAMP = re.compile(
+    r"(?i)(?:execution (?:copy|version)|conformed copy|(?:strictly )?confidential(?: treatment.*)?|draft"
+    r"|for immediate release|(?:news|press) release)\W*$|arxiv:|\[?\*"
+)
+_FIRST_SECTION = re.compile(rf"{CONTENTS_TITLE.pattern}|abstract|introduction|recitals?|witnesseth")
 _BYLINE = re.compile(r"(?:By|Authors?:|(?:Written|Prepared) by:?)\s+([^\W\d_][^:_/]{3,100})")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    r"(?i)\(?(?:(?:effective |publication |issue )?dated?(?: as of)?|effective|published|issued|(?:last )?(?:updated|revised))?:?\s*"
+    r"(?i)\(?(?:(?:effective |publication |issue )?dated?(?: as of)?"
+    r"|effective|published|issued|(?:last )?(?:updated|revised))?:?\s*"
     rf"(\d{{4}}-\d\d-\d\d|{_MONTH} {_DAY},? \d{{4}}|{_DAY} {_MONTH},? \d{{4}})[).]?"
 )
 
@@ -36,36 +41,51 @@ _DATE = re.compile(
 def find_title(blocks: Sequence[Block], typography: Typography, declared: str) -> int | None:
     """The position of the block that is the document's title: the one in the largest type, ahead of the text."""
     first = next((page_of(block) for block in blocks if block.kind != "furniture" and block.text), None)
-    opening: list[tuple[int, Block]] = []
-    for position, block in enumerate(islice(blocks, OPENING_BLOCKS)):
-        if page_of(block) == first and block.kind in ("paragraph", "heading") and is_wordy(block.text):
-            opening.append((position, block))
-    titles = [(position, block) for position, block in opening if len(block.text) <= LONGEST_TITLE]
-    if not titles:
-        return None
+    opening = [
+        (position, block)
+        for position, block in enumerate(islice(blocks, OPENING_BLOCKS))
+        if page_of(block) == first and block.kind in (*TEXT_KINDS, "formula") and is_wordy(block.text)
+    ]
     if first is None:
-        position, block = opening[0]
+        if not opening or (block := opening[0][1]).kind != "heading":
+            return None
         tops = sum(other.kind == "heading" and (other.level or 1) <= (block.level or 1) for other in blocks)
-        return position if block.kind == "heading" and tops == 1 else None
-    position, block = max(titles, key=lambda entry: typography.size(entry[1].style) if entry[1].style else 0)
-    if block.style and block.style.size > typography.body.size * LARGER:
-        return position if _could_be_title(block.text) else None
-    named = next((position for position, block in titles if squash(block.text) == squash(declared)), None)
-    if named is not None:
-        return named
-    # In a typed contract the title is the first line to stand out at all.
-    for position, block in opening:
-        if len(block.text) >= PROSE_CHARACTERS:
-            break
-        look = typography.look(block)
-        if (look.bold + look.capitals + look.centred >= 2 or block.kind == "heading") and _could_be_title(block.text):
+        return opening[0][0] if tops == 1 else None
+    opening = list(takewhile(lambda entry: not _opens_section(entry[1].text), opening))
+    titles = {position: typography.look(block) for position, block in opening if _could_be_title(block.text)}
+    largest = max(((look.size, look.bold) for look in titles.values()), default=(0, False))
+    if largest[0] > typography.body.size * LARGER:
+        position, *rivals = (position for position, look in titles.items() if (look.size, look.bold) == largest)
+        # A cover with several lines in its largest type, and no text between them, does not say which is the title.
+        if not rivals or any(_is_content(block) for block in blocks[position : rivals[0]]):
             return position
-    return None
+        titles = {}
+    named = (position for position, block in opening if squash(block.text) == squash(declared))
+    # In a typed contract the title is the first line to stand out at all.
+    standing_out = (
+        position
+        for position, look in titles.items()
+        if (look.bold + look.capitals + look.centred >= 2 or blocks[position].kind == "heading")
+        and (look.centred or not any(map(is_prose, blocks[:position])))
+    )
+    return next(chain(named, standing_out), None)
+
+
+def _is_content(block: Block) -> bool:
+    return block.kind in ("list_item", "code", "table") or is_prose(block) or ends_sentence(block.text)
+
+
+def _opens_section(text: str) -> bool:
+    number = read_number(text)
+    is_numbered = number is not None and number.scheme not in ("A", "I") and number.rank != ATTACHMENT_RANK
+    return (is_numbered and len(text) > 8) or _FIRST_SECTION.fullmatch(squash(text[:40])) is not None
 
 
 def _could_be_title(text: str) -> bool:
     number = read_number(text)
-    return (number is None or number.scheme in ("A", "I")) and not CONTENTS_TITLE.fullmatch(squash(text))
+    if len(text) > LONGEST_TITLE or (number and number.scheme not in ("A", "I")) or _STAMP.match(text):
+        return False
+    return not (text.endswith((".", "。", ":")) and not is_title_case(text))
 
 
 def read_metadata(document: Document, printed_title: str) -> dict[str, str]:
@@ -76,9 +96,11 @@ def read_metadata(document: Document, printed_title: str) -> dict[str, str]:
     if not document.pages:
         title, author, date = document.title or printed_title, document.author or byline, document.date
     else:
-        title = _title(document.title.strip(), printed_title, squash(" ".join(opening)[:20_000]))
-        author = byline or ("" if _JUNK.search(document.author.strip()) else document.author.strip())
-        date = _printed_date(lines) or document.date
+        printed = squash(" ".join(opening)[:20_000])
+        title = _title(document.title.strip(), printed_title, printed)
+        author = byline or _author(document.author.strip(), printed)
+        # A file's date is often only the day on which it was printed or saved again.
+        date = _printed_date(lines) or (document.date if document.date[:4] in printed else "")
     return {"title": " ".join(title.split()), "author": author, "date": date, "language": _language(document)}
 
 
@@ -88,6 +110,11 @@ def _title(declared: str, printed: str, opening: str) -> str:
     if _JUNK.search(declared) or not is_wordy(declared) or 5 * sum(word in opening for word in words) < 4 * len(words):
         return printed
     return printed if squash(declared) in squash(printed) else declared
+
+
+def _author(declared: str, opening: str) -> str:
+    """One word that the pages do not have is the name of an account or a computer."""
+    return declared if not _JUNK.search(declared) and (" " in declared or squash(declared) in opening) else ""
 
 
 def _printed_date(lines: Sequence[str]) -> str:

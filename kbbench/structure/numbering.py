@@ -26,12 +26,13 @@ LARGEST_STEP = 2
 """Numbers this close are one series: a single heading may have been missed or left out."""
 
 _ROMAN = r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()  # noqa: SIM905
+_SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split()  # noqa: SIM905
 _HAN_DIGITS = "一二三四五六七八九"
 _GAP = r"(?:\s*[.:)\-–—]+\s*|\s+|$)"
 _NAMED = re.compile(
     rf"(?P<word>(?i:{'|'.join(DIVISIONS)}))\s*(?:(?i:no)\.\s*)?"
-    rf"(?P<value>\d{{1,3}}(?:[.-]\d{{1,3}})*[A-Z]?|(?<=\s)(?:{_ROMAN}|[A-Z](?:[.-]\d+)?|(?i:{'|'.join(_SPELLED)})))(?!\w){_GAP}"
+    rf"(?P<value>\d{{1,3}}(?:[.-]\d{{1,3}})*(?:[A-Z]|\([a-z]\))?"
+    rf"|(?<=\s)(?:{_ROMAN}|[A-Z](?:[.-]\d+)?|(?i:{'|'.join(_SPELLED)})))(?!\w){_GAP}"
 )
 _HAN = re.compile(rf"第\s*(?P<value>[\d{_HAN_DIGITS}十]+)\s*(?P<word>[编部章节条])分?\s*")
 _DECIMAL = re.compile(r"(?P<value>(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)(?:\.\s*(?=\D)|\s+|(?<=\.\d)(?=[A-Z][a-z]))")
@@ -111,6 +112,16 @@ def successors(numbers: Mapping[int, Number]) -> dict[int, int]:
                 break
         series[number.parts[-1]] = place
     return following
+
+
+def in_series(numbers: Mapping[int, Number], following: Mapping[int, int]) -> set[int]:
+    """The places whose number is more than chance. Letters must count from the start, or they may be initials."""
+    found = {place for place, number in numbers.items() if len(number.parts) > 1}
+    for place in sorted(following):
+        number = numbers[place]
+        if place in found or number.scheme not in ("A", "A.", "I", "I.") or number.parts == (1,):
+            found.update((place, following[place]))
+    return found
 
 
 def roman_value(text: str) -> int | None:

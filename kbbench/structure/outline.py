@@ -3,28 +3,30 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Bookmark
-from kbbench.structure.numbering import read_number
+from kbbench.structure.numbering import DIVISIONS, read_number
 from kbbench.structure.pieces import page_of
-from kbbench.structure.wording import squash
+from kbbench.structure.typography import is_prose
+from kbbench.structure.wording import is_wordy, squash
 
 TEXT_KINDS = ("heading", "paragraph", "list_item")
 LONGEST_TITLE = 250
 FEWEST_ENTRIES = 4
 """Fewer lines that end in a number are no table of contents."""
-WIDEST_GAP = 4
-"""Blocks between two entries of one table of contents: a wrapped title, a part's name, a page's furniture."""
+ASCENDING = 0.8
+"""The share of steps between entries that must not go back: numbering restarts after a preface."""
+WIDEST_INDENT = 72
 INDENT = 6.0
 """Points. Entries further apart are at different levels."""
 
 _PAGE = r"(?:[A-Z]-|\d{1,2}-)?\d{1,4}|[ivx]{1,6}"
 _LEADER = re.compile(rf"(?:[.·…_] ?){{4,}}\s*(?:{_PAGE})(?:\s+|$)")
-_ENDS_IN_PAGE = re.compile(rf"\s(?:{_PAGE})$")
 _PAGE_CELL = re.compile(_PAGE)
 CONTENTS_TITLE = re.compile(
-    r"(?:tableof)?contents?|index|inhalt(?:sverzeichnis)?|sommaire|tabledesmatières|índice|目录|目次"
+    r"tableofcontents?\w*|contents?|index|inhalt(?:sverzeichnis)?|sommaire|tabledesmatières|índice|目录|目次"
 )
 
 
@@ -32,6 +34,13 @@ class Match(NamedTuple):
     level: int
     end: int
     """Where the title ends in its block: before the block does, if it is run in."""
+
+
+class _Entry(NamedTuple):
+    position: int
+    title: str
+    page: str
+    """Empty after leader dots, which are proof enough."""
 
 
 class Contents(NamedTuple):
@@ -47,7 +56,7 @@ def match_bookmarks(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> d
     openings: dict[tuple[int | None, str], list[tuple[int, int]]] = defaultdict(list)
     for position, block in enumerate(blocks):
         page = page_of(block)
-        if block.kind not in TEXT_KINDS or not wanted & {page, page and page - 1, None}:
+        if block.kind not in (*TEXT_KINDS, "formula") or not wanted & {page, page and page - 1, None}:
             continue
         if len(block.text) <= LONGEST_TITLE:
             for key in {squash(block.text), unnumbered(block.text)}:
@@ -71,21 +80,25 @@ def match_bookmarks(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> d
 
 
 def find_contents(blocks: Sequence[Block]) -> Contents:
-    """Every run of lines that end in page numbers, after leader dots or under a title such as `Contents`."""
+    """The lines that end in page numbers, on pages where leader dots, a title or their order shows what they are."""
     contents = Contents(set(), [])
-    run: list[tuple[int, list[str]]] = []
-    titled_at = -WIDEST_GAP - 1
-    for position, block in enumerate(blocks):
-        if block.kind == "furniture":
-            continue
-        if len(block.text) < 30 and CONTENTS_TITLE.fullmatch(squash(block.text)):
-            titled_at = position
-        if run and position - run[-1][0] > WIDEST_GAP:
-            _close(contents, run, blocks)
-            run = []
-        if titles := list(_entries(block, expected=bool(run) or position - titled_at <= WIDEST_GAP)):
-            run.append((position, titles))
-    _close(contents, run, blocks)
+    continued = False
+    for _, group in groupby(enumerate(blocks), lambda entry: page_of(entry[1])):
+        page = [(position, block) for position, block in group if block.kind != "furniture"]
+        title = next(
+            (p for p, block in page if len(block.text) < 40 and CONTENTS_TITLE.fullmatch(squash(block.text))), None
+        )
+        expected = continued or title is not None
+        entries = [entry for p, block in page if title is None or p > title for entry in _entries(p, block, expected)]
+        if continued := _is_contents(entries, len(page), expected):
+            first, last = entries[0].position, entries[-1].position
+            # Its column heads and the names of its parts go with it, on a page that has nothing else.
+            if not any(is_prose(block) for p, block in page if p > last):
+                last = page[-1][0]
+            if title is not None or not any(is_prose(block) for p, block in page if p < first):
+                first = page[0][0] if title is None else title + 1
+            contents.positions.update(range(first, last + 1))
+            contents.entries.extend(_with_levels(entries, blocks))
     return contents
 
 
@@ -105,40 +118,44 @@ def match_contents(blocks: Sequence[Block], contents: Contents) -> dict[int, Mat
     return {position: Match(levels[key], len(blocks[position].text)) for key, position in best.items()}
 
 
-def _entries(block: Block, expected: bool) -> Iterator[str]:
+def _entries(position: int, block: Block, expected: bool) -> Iterator[_Entry]:
     if block.rows is not None:
         rows = [list(dict.fromkeys(cell for cell in row if cell)) for row in block.rows] if expected else []
         paged = [row for row in rows if 1 < len(row) <= 3 and _PAGE_CELL.fullmatch(row[-1])]
         if 2 * len(paged) >= len(rows):
-            yield from (" ".join(row[:-1]).rstrip(". ") for row in paged)
-    elif (".." in block.text or ". . ." in block.text or "…" in block.text) and _LEADER.search(block.text):
-        yield from (title.strip() for title in _LEADER.split(block.text)[:-1])
-    elif expected and block.kind in TEXT_KINDS:
+            yield from (_Entry(position, " ".join(row[:-1]).rstrip(". "), row[-1]) for row in paged)
+    elif ("...." in block.text or ". . ." in block.text or "…" in block.text) and _LEADER.search(block.text):
+        yield from (_Entry(position, title.strip(), "") for title in _LEADER.split(block.text)[:-1])
+    elif block.kind in TEXT_KINDS:
         for line in block.text.split("\n"):
-            page = _ENDS_IN_PAGE.search(line) if len(line) <= LONGEST_TITLE else None
-            number = read_number(line) if page else None
-            if page and not (number and number.title_at == len(line)):
-                yield line[: page.start()]
+            title, _, page = line.rstrip().rpartition(" ")
+            if not _PAGE_CELL.fullmatch(page) and expected:
+                page, _, title = line.partition(" ")
+            if _PAGE_CELL.fullmatch(page) and title.lower() not in DIVISIONS and is_wordy(title):
+                yield _Entry(position, title, page)
 
 
-def _close(contents: Contents, run: list[tuple[int, list[str]]], blocks: Sequence[Block]) -> None:
-    if sum(len(titles) for _, titles in run) < FEWEST_ENTRIES:
-        return
-    contents.positions.update(range(run[0][0], run[-1][0] + 1))
-    lefts = {
-        p: box[0]
-        for p, _ in run
-        if blocks[p].rows is None and (box := blocks[p].locators[0].box if blocks[p].locators else None)
-    }
+def _is_contents(entries: Sequence[_Entry], block_count: int, expected: bool) -> bool:
+    if sum(not entry.page for entry in entries) >= FEWEST_ENTRIES:
+        return True
+    numbers = [int(entry.page) for entry in entries if entry.page.isdigit()]
+    ascending = sum(first <= second for first, second in pairwise(numbers)) >= ASCENDING * (len(numbers) - 1)
+    if expected:
+        return len(entries) >= FEWEST_ENTRIES and ascending and 3 * len(entries) >= block_count
+    return len(set(numbers)) >= 2 * FEWEST_ENTRIES and ascending and 2 * len(entries) >= block_count
+
+
+def _with_levels(entries: Sequence[_Entry], blocks: Sequence[Block]) -> Iterator[Bookmark]:
+    places = {entry.position: blocks[entry.position].locators[:1] for entry in entries}
+    lefts = {position: place[0].box[0] for position, place in places.items() if place and place[0].box}
     stops: list[float] = []
     for left in sorted(lefts.values()):
         if not stops or left - stops[-1] > INDENT:
             stops.append(left)
     # Indents say nothing where the table is set in columns, or where one block holds many entries.
-    indented = len(stops) > 1 and stops[-1] - stops[0] < 12 * INDENT and all(len(titles) == 1 for _, titles in run)
-    for position, titles in run:
-        level = sum(stop <= lefts[position] for stop in stops) if indented and position in lefts else 0
-        contents.entries.extend(Bookmark(title=title, level=level) for title in titles)
+    indented = len(stops) > 1 and stops[-1] - stops[0] < WIDEST_INDENT and len(lefts) == len(entries)
+    for entry in entries:
+        yield Bookmark(title=entry.title, level=sum(stop <= lefts[entry.position] for stop in stops) if indented else 0)
 
 
 def unnumbered(title: str) -> str:

@@ -11,7 +11,7 @@ from kbbench.structure.pieces import page_of
 
 NEIGHBOURS = (-2, -1, 1, 2)
 
-_LABEL = r"(?P<prefix>[A-Z]{1,2}-|\d{1,2}-)?(?P<value>\d{1,4}|[ivxl]{1,7}|[IVXL]{1,7})"
+_LABEL = r"(?P<prefix>[A-Z]{1,2}-|\d{1,2}-)?(?P<value>\d{1,5}|[ivxl]{1,7}|[IVXL]{1,7})"
 _ANYWHERE = re.compile(rf"(?<![\w.,]){_LABEL}(?![\w]|[.,]\d)")
 _ALONE = re.compile(
     rf"[-–—\[(|\s]*(?:(?i:page|p\.|seite|página|pagina)\s*|第\s*)?{_LABEL}"
@@ -59,6 +59,10 @@ def label_pages(blocks: Sequence[Block], pages: Sequence[Page]) -> tuple[Page, .
         scored = [
             (sum((page.number + step, number.value + step) in values for step in NEIGHBOURS) + alone, number.label)
             for number, alone in printed.get(page.number, ())
+            # The days in "May 5-6" count along with two pages, but are the same on all.
+            if alone
+            or not any((page.number + step, number.value) in values for step in (-2, 2))
+            or number.value == page.number
         ]
         support, best = max(scored, key=lambda entry: entry[0], default=(0, ""))
         return best if support else page.label

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from kbbench.model.document import Block, Document
 from kbbench.structure.base import Structure
 from kbbench.structure.captions import label_captions
+from kbbench.structure.evidence import Evidence
 from kbbench.structure.furniture import find_furniture
-from kbbench.structure.headings import Evidence, Heading, with_labels, without_front_matter
+from kbbench.structure.headings import Heading, with_labels, without_front_matter, without_lookalikes
 from kbbench.structure.joins import join_text, join_titles
 from kbbench.structure.levels import nest
 from kbbench.structure.metadata import find_title, read_metadata
@@ -58,7 +59,7 @@ class Sections(Structure):
         pages = label_pages(blocks, document.pages) if self.page_labels else document.pages
         if self.captions:
             blocks = label_captions(blocks)
-        blocks = join_titles(blocks)
+        blocks = join_titles(blocks, typography.body.size) if self.typography else blocks
         title = find_title(blocks, typography, document.title)
         fields = read_metadata(document, "" if title is None else blocks[title].text) if self.metadata else {}
         blocks = _placed(blocks, self._tree(document, blocks, typography, title))
@@ -101,7 +102,8 @@ class Sections(Structure):
         if not self.numbering or (tagged and not document.pages):
             for heading in headings.values():
                 heading.number = None
-        kept = without_front_matter(with_labels(headings, blocks), blocks, title)
+        kept = without_front_matter(with_labels(headings, blocks), blocks, title, min(contents.positions, default=None))
+        kept = without_lookalikes(kept, blocks, typography.body)
         return nest(kept, evidence.untitled(kept), title)
 
 

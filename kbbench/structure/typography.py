@@ -7,11 +7,14 @@ from functools import cache
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Style
+from kbbench.structure.wording import is_title_case
 
 LARGER = 1.06
 """Sizes in a greater ratio are different sizes; below it they are one size, rounded differently."""
 PROSE_CHARACTERS = 120
 """A block this long is running text, whatever its type."""
+INDENT = 5
+"""Points from the margin, past which a line is indented."""
 CENTRED = 0.02
 """The share of the text's width by which a centred line may miss the middle."""
 
@@ -57,6 +60,8 @@ class Typography:
                 self._columns.setdefault(block.locators[0].page, set()).add((round(box[0]), round(box[2])))
         everywhere = Counter(column for columns in self._columns.values() for column in columns)
         self._usual_columns = [column for column, _ in everywhere.most_common(4)]
+        lefts = Counter(left for left, _ in everywhere.elements())
+        self._margins = [left for left, count in lefts.items() if 3 * count >= max(lefts.values())]
 
     def look(self, block: Block, title_at: int = 0) -> Look:
         title = block.text[title_at:] or block.text
@@ -89,6 +94,12 @@ class Typography:
             look.color,
         )
 
+    def is_indented(self, block: Block) -> bool:
+        box = block.locators[0].box if block.locators else None
+        return (
+            box is not None and bool(self._usual_columns) and all(abs(box[0] - left) > INDENT for left in self._margins)
+        )
+
     def _is_centred(self, block: Block) -> bool:
         if not block.locators or (box := block.locators[0].box) is None:
             return False
@@ -97,6 +108,12 @@ class Typography:
             if abs(before - after) <= 2 * slack and before > 4 * slack:
                 return True
         return False
+
+
+def is_prose(block: Block) -> bool:
+    """Whether a block is running text, and no list of names or address."""
+    is_long = block.kind in ("paragraph", "list_item") and len(block.text) >= PROSE_CHARACTERS
+    return is_long and not is_title_case(block.text[:400])
 
 
 def _clustered(counts: Counter[float], body: float) -> dict[float, float]:

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.support.typeset import bold, prose, recover, text, typeset
+
+
+@pytest.mark.parametrize("declared", ["", "untitled", "Microsoft Word - fees.doc", "fees_v3", "Canteen Menu Template"])
+def test_the_printed_title_replaces_one_that_is_junk_or_of_another_document(declared):
+    assert recover(typeset([bold("Harbour Fees", 20), prose(), prose(1)], title=declared)).title == "Harbour Fees"
+
+
+def test_a_declared_title_stands_where_the_pages_bear_it_out():
+    pdf = typeset(
+        [bold("Harbour Fees", 20), text("For visiting boats"), prose()], title="Harbour fees for visiting boats"
+    )
+    assert recover(pdf).title == "Harbour fees for visiting boats"
+
+
+def test_no_title_is_better_than_the_first_section_s():
+    story = [bold("1 Scope", 14), prose(), bold("2 Fees", 14), prose(1)]
+    assert recover(typeset(story, title="Microsoft Word - fees.doc")).title == ""
+
+
+def test_author_and_date_are_read_from_lines_of_their_own():
+    story = [bold("Harbour Fees", 20), text("Prepared by Example Harbour Office"), text("3 March 2021"), prose()]
+    document = recover(typeset(story, author="Administrator"))
+    assert (document.author, document.date) == ("Example Harbour Office", "2021-03-03")
+
+
+def test_an_account_name_is_no_author():
+    assert recover(typeset([prose()], author="Administrator")).author == ""
+
+
+def test_the_language_is_that_of_the_text():
+    german = (
+        "Der Hafen wird jedes Frühjahr geprüft, und die Ergebnisse werden vor der Saison in das Register eingetragen."
+    )
+    assert [recover(typeset([paragraph])).language for paragraph in (prose(), text(german))] == ["en", "de"]
+    assert recover(typeset([text("12 345")])).language == ""
