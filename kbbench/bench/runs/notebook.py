@@ -59,7 +59,7 @@ def execute(experiment: "Experiment", out: Path, manager: "KernelManager") -> "N
 
     path = experiment.notebook()
     try:
-        source = nbformat.read(path, as_version=4)
+        source = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     except (ValueError, nbformat.ValidationError) as error:
         raise KbbenchError(f"{path} is not a notebook: {error}") from None
     declared = "\n".join(cell.source for cell in source.cells if "parameters" in cell.metadata.get("tags", ()))
@@ -89,7 +89,7 @@ def exporter() -> "HTMLExporter":
     from traitlets.config import Config
 
     hiding = {"TagRemovePreprocessor": {"enabled": True, "remove_cell_tags": {HIDDEN_TAG}}}
-    html = HTMLExporter(
+    html = HTMLExporter(  # type: ignore[no-untyped-call]
         config=Config(hiding),
         template_name="basic",
         exclude_input=True,
@@ -99,7 +99,7 @@ def exporter() -> "HTMLExporter":
     )
     from nbformat.v4 import new_notebook
 
-    html.from_notebook_node(new_notebook())
+    html.from_notebook_node(new_notebook())  # type: ignore[no-untyped-call]
     return html
 
 
@@ -113,5 +113,5 @@ def publish(notebook: "NotebookNode", out: Path, title: str, html: "HTMLExporter
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     notebook.metadata.papermill.update(input_path=None, parameters={})
-    write_whole(out / NOTEBOOK, nbformat.writes(notebook).encode())
+    write_whole(out / NOTEBOOK, nbformat.writes(notebook).encode())  # type: ignore[no-untyped-call]
     write_whole(out / PAGE, page(title, html.from_notebook_node(notebook)[0]).encode())

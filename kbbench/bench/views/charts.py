@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, ParamSpec
+from typing import TYPE_CHECKING, Any, ParamSpec
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -27,7 +27,7 @@ CAUSE_COLOURS = dict(
     zip(Cause, ("#4a5568", "#9b2c2c", "#e0687a", "#805ad5", "#1a202c", ORANGE, "#ecc94b", "#63b3ed"), strict=True)
 )
 _PALE = (Cause.RANKED_LOW, Cause.BUDGET)
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "axes.axisbelow": True,
     "axes.edgecolor": FAINT,
     "axes.labelcolor": INK,

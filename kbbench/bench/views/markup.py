@@ -30,7 +30,7 @@ def html(template: str, *values: object) -> Markup:
     return Markup(template).format(*values)
 
 
-def join(parts: Iterable[object]) -> Markup:
+def join(parts: Iterable[str]) -> Markup:
     return Markup("").join(parts)
 
 
