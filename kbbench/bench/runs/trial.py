@@ -131,7 +131,7 @@ class Trial:
     def _answer_keys(self, pipeline: Pipeline, search_key: str) -> dict[str, str]:
         if self.answers is None:
             return {}
-        prefix = digest("answer", search_key, pipeline.answerer.fingerprint(), self.answers.judge.model_dump())
+        prefix = digest("answer", search_key, pipeline.answerer.fingerprint(), self.answers.judge.fingerprint())
         chosen = sample(self.dataset.questions, self.answers.sample, self.answers.seed)
         return {question.id: digest(prefix, question.id) for question in chosen}
 

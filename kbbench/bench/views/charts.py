@@ -54,11 +54,11 @@ _STYLE: dict[Any, object] = {
 }
 
 
-def _chart(draw: Callable[Options, Figure | str]) -> Callable[Options, View]:
+def chart(draw: Callable[Options, Figure | str]) -> Callable[Options, View]:
     """A drawing function's figure as a picture, or the reason that it gives for having none."""
 
     @wraps(draw)
-    def chart(*args: Options.args, **kwargs: Options.kwargs) -> View:
+    def drawn(*args: Options.args, **kwargs: Options.kwargs) -> View:
         with rc_context(_STYLE):
             figure = draw(*args, **kwargs)
             if isinstance(figure, str):
@@ -68,10 +68,10 @@ def _chart(draw: Callable[Options, Figure | str]) -> Callable[Options, View]:
         titles = "; ".join(axes.get_title("left") for axes in figure.axes)
         return View(picture(image.getvalue(), "image/svg+xml", titles), f"[chart: {titles}]")
 
-    return chart
+    return drawn
 
 
-@_chart
+@chart
 def recall(report: "Report") -> Figure | str:
     if not report.variants:
         return "No variant ran."
@@ -93,7 +93,7 @@ def recall(report: "Report") -> Figure | str:
     return figure
 
 
-@_chart
+@chart
 def differences(report: "Report", metric: str) -> Figure | str:
     gaps = dict(sorted(report.compare(metric).items(), key=lambda item: -item[1].difference))
     if not gaps:
@@ -110,7 +110,7 @@ def differences(report: "Report", metric: str) -> Figure | str:
     return figure
 
 
-@_chart
+@chart
 def funnel(report: "Report") -> Figure | str:
     names = [name for name in report.ranked if name in report.variants]
     if not names:
@@ -132,7 +132,7 @@ def funnel(report: "Report") -> Figure | str:
     return figure
 
 
-@_chart
+@chart
 def frontier(report: "Report", metric: str, cost: str) -> Figure | str:
     points = {
         name: (result.metrics[cost], result.metrics[metric])
