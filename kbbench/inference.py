@@ -51,13 +51,12 @@ def pair_limit(model: str) -> int:
 
 
 def pair_logits(model: str, first: str, second: str) -> list[float]:
-    """A classifier's outputs for one pair. Pairs go singly: no padding is computed, and no score depends on a batch."""
+    """A classifier's outputs for a pair that fits. Pairs go singly, so no score depends on a batch."""
     import torch
 
     tokenizer, network = load_classifier(model)
-    # Callers make the pair fit; a window that begins in mid-word can still come to a token or two more.
-    length = pair_limit(model) + tokenizer.num_special_tokens_to_add(pair=True)
-    inputs = tokenizer([first], [second], truncation=True, max_length=length, return_tensors="pt")
+    # Asking for truncation would change the tokenizer under any other thread that is using it.
+    inputs = tokenizer([first], [second], return_tensors="pt")
     with torch.inference_mode():
         return list(network(**inputs.to(network.device)).logits[0].float().tolist())
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kbbench.answerers.wording import MARKER, figures, missing_figures, sentences, terms
+from kbbench.answerers.wording import MARKER, figures, missing_figures, sentences, source_figures, terms
 from kbbench.model.passage import Answer, Passage
 
 NO_ANSWER = "No answer was found in the documents."
@@ -55,12 +55,12 @@ def backing(claim: str, question: str, sources: dict[int, str]) -> list[int]:
     numbers = missing_figures(numbers, figures(question)) or numbers
     held = {number: set(terms(text)) for number, text in sources.items()}
     found = {
-        number: len(wanted & held[number]) + len(numbers) - len(missing_figures(numbers, figures(text)))
+        number: len(wanted & held[number]) + len(numbers) - len(missing_figures(numbers, source_figures(text)))
         for number, text in sources.items()
     }
     together = set().union(*held.values())
     if len(wanted & together) < BACKED_SHARE * len(wanted) or missing_figures(
-        numbers, figures("\n".join(sources.values()))
+        numbers, source_figures("\n".join(sources.values()))
     ):
         return []
     return sorted(filter(found.get, sources), key=lambda number: (-found[number], -len(asked & held[number])))

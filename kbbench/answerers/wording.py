@@ -39,6 +39,10 @@ _FIGURE = re.compile(
     r"(?:(?: ?(?=\w\w)|(?=\w))(?P<scale>" + "|".join(_SCALES) + r")s?\b)?",
     re.IGNORECASE,
 )
+DECLARED_UNITS = {
+    1e3: re.compile(r"\bthousands\b|[$£€(] ?['’]?(?:000s?|k)\b", re.IGNORECASE),
+    1e6: re.compile(r"\bmillions\b|[$£€] ?(?:m|mn|million)\b", re.IGNORECASE),
+}
 MARKER = re.compile(r" ?\[((?:passage )?\d{1,3}(?: ?[,;–-] ?\d{1,3})*)\]", re.IGNORECASE)
 """A citation: `[2]`, `[1, 3]` or `[1-3]`."""
 NEGATION = "never"
@@ -84,6 +88,13 @@ def figures(text: str) -> list[Figure]:
             )
         found.append(Figure(match[0], value, decimals, _SCALES.get((match["scale"] or "").lower())))
     return found
+
+
+def source_figures(text: str) -> list[Figure]:
+    """A passage's figures, and each again in any unit that it declares: under `£000`, `1,474` is also 1,474,000."""
+    plain = figures(text)
+    scales = [scale for scale, declaration in DECLARED_UNITS.items() if declaration.search(text)]
+    return [*plain, *(figure._replace(scale=scale) for scale in scales for figure in plain if not figure.scale)]
 
 
 def missing_figures(claimed: Iterable[Figure], known: Iterable[Figure]) -> list[Figure]:

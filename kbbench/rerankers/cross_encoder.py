@@ -9,6 +9,8 @@ from kbbench.rerankers.base import Reranker
 from kbbench.store import default_store
 
 WINDOW_OVERLAP = 32
+MID_WORD_SLACK = 16
+"""A window that begins in mid-word can take more tokens than it did as part of the whole text."""
 
 
 class CrossEncoder(Reranker):
@@ -38,7 +40,7 @@ class CrossEncoder(Reranker):
                 f"reranker.model: '{self.model}' gives {network.config.num_labels} scores to a pair, not one. "
                 "Name a model that was trained to rank."
             )
-        room = pair_limit(self.model) - len(tokenizer.tokenize(query, verbose=False))
+        room = pair_limit(self.model) - MID_WORD_SLACK - len(tokenizer.tokenize(query, verbose=False))
         if room <= 2 * WINDOW_OVERLAP:
             raise KbbenchError(
                 f"The query is too long for the reranker '{self.model}' to read beside a chunk. Shorten it."

@@ -17,6 +17,7 @@ QUESTION = "What is the meal allowance abroad?"
         ("It is $75 a day [1-3].", "It is $75 a day [2].", (2,), (1, 3)),
         ("It is $75 [2]. Revenue was 4,812 [1].", "It is $75 [2]. Revenue was 4,812.", (2,), (1,)),
         ("1. $75 abroad [2]\n2. $50 in the country [2]", "1. $75 abroad [2]\n2. $50 in the country [2]", (2,), ()),
+        ("Revenue: $4,812,000,000 [3].", "Revenue: $4,812,000,000 [3].", (3,), ()),
         ("Yes [2].", "Yes [2].", (2,), ()),
     ],
 )
@@ -25,7 +26,9 @@ def test_only_citations_that_hold_are_kept(reply, text, kept, rejected):
     assert (answer.text, answer.citations, answer.rejected_citations) == (text, kept, rejected)
 
 
-@pytest.mark.parametrize("reply", ["It is $90 a day [2].", "It is $75 a day [0].", "It is $75.", "Ask a manager [2]."])
+@pytest.mark.parametrize(
+    "reply", ["It is $90 a day [2].", "It is $75,000 [2].", "It is $75 a day [0].", "It is $75.", "Ask a manager [2]."]
+)
 def test_a_reply_with_no_citation_that_holds_is_withheld(reply):
     answer = checked_answer(QUESTION, reply, GIVEN)
     assert (answer.answered, answer.text, answer.withheld) == (False, NO_ANSWER, reply)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbbench.answerers.reading import TableRow
-from kbbench.answerers.wording import Figure, figures, terms
+from kbbench.answerers.wording import DECLARED_UNITS, Figure, figures, terms
 
 _YEAR = re.compile(r"(?<![\d$€£])(?<!\d[.,])((?:19|20)\d\d)(?![.,]?\d)|\bFY ?'?(\d\d)\b", re.IGNORECASE)
 _DATED = re.compile(r"(\d[\d,.]*%?(?: ?[a-z]+)?) (?:in|for) (?:fiscal (?:year )?)?((?:FY ?)?\d{2,4})\b", re.IGNORECASE)
@@ -57,7 +57,11 @@ def misplaced_figures(claim: str, question: str, parts: Sequence[str | TableRow]
 
 
 def _holds(text: str, figure: Figure) -> bool:
-    return any(map(figure.agrees_with, figures(text)))
+    """In any unit, since a table declares its own outside the cell."""
+    scales = (None, *DECLARED_UNITS)
+    return any(
+        figure.agrees_with(held._replace(scale=held.scale or scale)) for held in figures(text) for scale in scales
+    )
 
 
 def _in_prose(figure: Figure, named: list[int], parts: Sequence[str | TableRow]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kbbench.answerers.citations import assertion, without_numbering
 from kbbench.answerers.reading import parts, statements
-from kbbench.answerers.wording import figures, sentences, terms
+from kbbench.answerers.wording import figures, sentences, source_figures, terms
 
 PREMISE_CHARACTERS = 600
 """About 130 tokens. Entailment is learnt on short premises, and a long context then costs no more than a short one."""
@@ -59,7 +59,7 @@ class Context:
         self.parts = [part for text in texts for part in parts(text)]
         said = [part if isinstance(part, str) else part.sentence() for part in self.parts]
         self.terms = {term for text in said for term in terms(text)}
-        self.figures = {figure for text in said for figure in figures(text)}
+        self.figures = {figure for text in texts for figure in source_figures(text)}
         self._pieces = list(dict.fromkeys(piece for text in said for piece in textwrap.wrap(text, PIECE_CHARACTERS)))
         self._keys = [_keys(piece) for piece in self._pieces]
         self._counts = Counter(key for keys in self._keys for key in keys)

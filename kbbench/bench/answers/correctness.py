@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from kbbench.answerers.wording import MARKER, NEGATION, Figure, figures, missing_figures, terms
+from kbbench.answerers.wording import DECLARED_UNITS, MARKER, NEGATION, Figure, figures, missing_figures, terms
 from kbbench.endpoint import Endpoint
 
 FREE_WORDS = 20
@@ -21,6 +21,7 @@ Answer: {answer!r}"""
 GRADES = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
 
 YES_OR_NO = re.compile(r"\W*(yes|no)\s*(?:[.,;:!–—]|- |$)", re.IGNORECASE)
+_GROUNDS = re.compile(r": |,? because |, of which ")
 
 
 def matched_correctness(question: str, gold: str, answer: str) -> float:
@@ -29,6 +30,10 @@ def matched_correctness(question: str, gold: str, answer: str) -> float:
     expected, given = YES_OR_NO.match(gold), YES_OR_NO.match(answer)
     if expected and given:
         return float(expected[1].lower() == given[1].lower())
+    # "Japan: 1,034 against 853" is an answer and then its grounds.
+    verdict = _GROUNDS.split(gold)[0]
+    if verdict != gold and _content(verdict) and _content(answer) == _content(verdict):
+        return 1.0
     if _negates(gold, answer) or _negates(answer, gold):
         return 0.0
     # Repeating the question earns nothing.
@@ -40,7 +45,11 @@ def matched_correctness(question: str, gold: str, answer: str) -> float:
     if not words and not numbers:
         return float(re.findall(r"\w+", gold.casefold()) == re.findall(r"\w+", answer.casefold()))
     said_words, said_numbers = terms(answer), figures(answer)
-    right = len(numbers) - len(missing_figures(numbers, said_numbers))
+    missing = missing_figures(numbers, said_numbers)
+    # "1,474" from a table in thousands is half of the answer 1,474,000.
+    unscaled = [figure for figure in said_numbers if not figure.scale and figure.value >= 100]
+    restored = [figure._replace(scale=scale) for figure in unscaled for scale in DECLARED_UNITS]
+    right = len(numbers) - (len(missing) + len(missing_figures(missing, restored))) / 2
     if numbers and not right and (len(words) <= len(numbers) or missing_figures(said_numbers, figures(question))):
         return 0.0
     shares = [len(words.intersection(said_words)) / len(words)] if words else []
@@ -57,6 +66,10 @@ def graded_correctness(endpoint: Endpoint, question: str, gold: str, answer: str
         return GRADES[word]
 
     return endpoint.chat_as(grade, PROMPT.format(question=question, gold=gold, answer=MARKER.sub("", answer)))
+
+
+def _content(text: str) -> set[object]:
+    return {*terms(text), *((figure.value, figure.scale) for figure in figures(text))}
 
 
 def _as_meant(figure: Figure, question: str) -> Figure:

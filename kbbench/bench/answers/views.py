@@ -13,11 +13,12 @@ from kbbench.model.passage import Passage
 if TYPE_CHECKING:
     from kbbench.bench.report import Report
 
-CORRECT = 0.5
-"""The correctness from which an answer is shown as correct. The metric itself is not rounded."""
+CORRECT, PARTLY_CORRECT = 0.75, 0.25
+"""The correctness from which an answer is shown as such. The metric itself is not rounded."""
 OUTCOMES = {
     "correct": GREEN,
     "rightly declined": "#2c7a7b",
+    "partly correct": "#8a8a1f",
     "supported, no gold answer": BLUE,
     "no answer": MUTED,
     "supported but wrong": ORANGE,
@@ -42,7 +43,9 @@ def outcome(row: AnswerRow) -> str:
         return "unsupported"
     if "correctness" not in metrics:
         return "supported, no gold answer"
-    return "correct" if metrics["correctness"] >= CORRECT else "supported but wrong"
+    if metrics["correctness"] >= CORRECT:
+        return "correct"
+    return "partly correct" if metrics["correctness"] >= PARTLY_CORRECT else "supported but wrong"
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ TIERS = "|Limit|Gold|Silver|\n|---|---|---|\n|Storage|500|200|\n|Seats|40|15|"
         (BY_YEAR, "", "Revenue was 4,390 in 2022.", True),
         (BY_YEAR, "", "Revenue was 4,390 in 2023.", False),
         (BY_YEAR, "", "Revenue was 4,812 in 2023 and 4,390 in 2022.", True),
+        (RESULTS, "", "Revenue was $4,390,000,000 in 2023.", False),
         (TIERS, "", "Gold has 40 seats.", True),
         (TIERS, "", "Gold has 15 seats.", False),
     ],

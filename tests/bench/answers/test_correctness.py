@@ -23,6 +23,9 @@ from tests.support.answers import filler
         ("What about alcohol?", "It is reimbursed.", "Alcohol isn't reimbursed.", 0),
         ("How long?", "No more than 30 days", "30 days", 1),
         ("Gold or Silver?", "Gold", "Silver", 0),
+        ("Was Japan or Sweden bigger?", "Japan: 1,034 against 853", "Japan [1]", 1),
+        ("Was Japan or Sweden bigger?", "Japan: 1,034 against 853", "Sweden was bigger than Japan.", 0),
+        ("What were sales?", "£1,474,000", "1,474", 0.5),
         ("Which grade?", "A", "a", 1),
     ],
 )
