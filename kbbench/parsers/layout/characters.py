@@ -12,6 +12,7 @@ UNSPACED = re.compile(f"[{CJK}\u0e00-\u0e7f]")
 COMPATIBLE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2e80-\u2fdf]+")
 """Ligatures, shaped Arabic letters, and radicals that stand in for ideographs."""
 UNPRINTED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ufeff\ufffe\uffff]")
+UNUSUAL = re.compile("[^ -~\r\n\xa0§®°À-ÿ–—‘’“”•€™]")
 UNKNOWN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 PRIVATE = re.compile("[\ue000-\uf8ff]")
 LOOSE_ACCENT = re.compile("([´¨ˆ˜ˇ˘˚¸])([A-Za-zı])")
@@ -49,8 +50,10 @@ def clean(text: str, font: str) -> str:
     """Ligatures expanded, accents composed, symbols named and spaces made single."""
     if "dings" in font or "Dingbats" in font:
         text = "".join(_dingbat(char, font) for char in text)
-    elif text.isascii() and text.isprintable() and "  " not in text:
-        return text
+    elif text.isascii() and text.isprintable():
+        return " ".join(text.split()) if "  " in text else text
+    elif not UNUSUAL.search(text):
+        return " ".join(text.split())
     if not text.isprintable():
         text = UNPRINTED.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = PRIVATE.sub(lambda match: _symbol(match[0], font), text)

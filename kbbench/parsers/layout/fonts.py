@@ -1,6 +1,7 @@
 """What a font's name and flags say about its type."""
 
 import re
+from functools import lru_cache
 
 from kbbench.parsers.layout.geometry import Face
 from kbbench.parsers.layout.pdfium import function, string
@@ -22,9 +23,13 @@ BOLD_WEIGHT = 600
 
 def font_face(font: int) -> Face:
     """The face of a PDFium font, as yet with no size or colour."""
-    name = SUBSET.sub("", string("FPDFFont_GetBaseFontName", font, encoding="utf-8"))
-    flags = max(function("FPDFFont_GetFlags")(font), 0)
-    heavy = flags & FORCE_BOLD_FLAG or function("FPDFFont_GetWeight")(font) >= BOLD_WEIGHT
+    name = string("FPDFFont_GetBaseFontName", font, encoding="utf-8")
+    return _face(name, max(function("FPDFFont_GetFlags")(font), 0), function("FPDFFont_GetWeight")(font))
+
+
+@lru_cache(1024)
+def _face(full_name: str, flags: int, weight: int) -> Face:
+    name, heavy = SUBSET.sub("", full_name), flags & FORCE_BOLD_FLAG or weight >= BOLD_WEIGHT
     return Face(
         size=0,
         font=name,

@@ -7,6 +7,7 @@ type, since some producers make every glyph an object of its own. Pieces that co
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,6 @@ SLANTED_DEGREES = 10
 """Further off a right angle than a skewed scan is."""
 LINE_END_HYPHENS = (0x2, 0xFFFE)
 """What PDFium puts for a hyphen at the end of a line."""
-INVISIBLE_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 TRANSLUCENT = 160
 """An opacity, out of 255, below which text lets the page show through."""
 
@@ -76,7 +76,8 @@ def read_glyphs(page: int, crop: tuple[float, float, float, float], tagged: bool
     if not len(index):
         return Glyphs()
     boxes = gather("FPDFText_GetLooseCharBox", np.float32, 4, page, index.tolist())
-    index, boxes = _without_artefacts(codes, index, np.nan_to_num(boxes[:, [0, 3, 2, 1]], posinf=0, neginf=0))
+    boxes[~np.isfinite(boxes)] = 0
+    index, boxes = _without_artefacts(codes, index, boxes[:, [0, 3, 2, 1]])
     alone = _right_to_left(codes[index])
     starts = _piece_starts(index, boxes, alone)
     firsts, ends = index[starts].tolist(), np.append(starts[1:], len(index))
@@ -130,11 +131,10 @@ def read_glyphs(page: int, crop: tuple[float, float, float, float], tagged: bool
         found.runs.append(run)
         by_font.setdefault(font, []).append((run, source, unmapped[order]))
 
-    opacity = kind.color[heads] & 255
-    found.invisible = {
-        found.runs[i] for i in np.flatnonzero(np.isin(kind.mode[heads], INVISIBLE_MODES) | (opacity == 0))
-    }
-    found.overlaid = {found.runs[i] for i in np.flatnonzero(slanted[heads] | (opacity < TRANSLUCENT))}
+    opacity, mode = kind.color[heads] & 255, kind.mode[heads]
+    unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE) | (mode == raw.FPDF_TEXTRENDERMODE_CLIP) | (opacity == 0)
+    found.invisible = set(compress(found.runs, unpainted.tolist()))
+    found.overlaid = set(compress(found.runs, (slanted[heads] | (opacity < TRANSLUCENT)).tolist()))
     for entries in by_font.values():
         runs, sources, errors = zip(*entries, strict=True)
         if is_garbled(" ".join(sources), runs[0].face, unmapped=2 * sum(errors) > len(errors)):

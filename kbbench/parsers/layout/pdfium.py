@@ -6,9 +6,9 @@ looping inside `map` is several times cheaper than pypdfium2's own wrappers, whi
 
 import ctypes
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 Floats = NDArray[np.float64]
+BATCH = 2048
 
 
 def address(handle: Any) -> int:
@@ -23,26 +24,60 @@ def address(handle: Any) -> int:
 
 
 @cache
-def function(name: str) -> Callable[..., Any]:
+def function(name: str) -> Any:
     """A function of PDFium that takes and gives addresses where its declaration has pointers."""
     declared = getattr(raw, name)
     types = [ctypes.c_void_p if hasattr(kind, "contents") else kind for kind in (declared.restype, *declared.argtypes)]
     return ctypes.PYFUNCTYPE(*types)(address(declared))
 
 
-def each(name: str, *arguments: int | Iterable[int]) -> list[Any]:
-    """The result of one call for each element of the arguments that are not single numbers."""
-    return list(map(function(name), *_columns(arguments)))
+def each(name: str, *arguments: int | Sequence[int]) -> list[Any]:
+    """The result of one call for each element of the argument that is not a single number."""
+    if len(arguments) == 1:
+        return list(map(function(name), *_columns(arguments, ())))
+    call, pointers = _unchecked(name)
+    return list(map(call, *_columns(arguments, pointers)))
 
 
 def gather(name: str, dtype: type[np.generic], width: int, *arguments: int | Sequence[int]) -> NDArray[Any]:
     """A row for each call of a function that writes `width` numbers, to one struct or through a pointer each."""
+    call, pointers = _unchecked(name)
     count = next(len(argument) for argument in arguments if not isinstance(argument, int))
-    table = np.zeros((count, width), dtype)
-    start, pointers = table.ctypes.data, len(getattr(raw, name).argtypes) - len(arguments)
-    targets = [range(start + i * table.itemsize, start + table.nbytes, width * table.itemsize) for i in range(pointers)]
-    deque(map(function(name), *_columns(arguments), *targets), maxlen=0)
+    scratch, targets = _scratch(dtype, width, len(pointers) - len(arguments))
+    table, columns = np.empty((count, width), dtype), _columns(arguments, pointers)
+    for start in range(0, count, BATCH):
+        size = min(BATCH, count - start)
+        scratch[:size] = 0  # A call that fails writes nothing.
+        deque(map(call, islice(columns[0], size), *columns[1:], *targets), maxlen=0)
+        table[start : start + size] = scratch[:size]
     return table
+
+
+@cache
+def _unchecked(name: str) -> tuple[Callable[..., Any], tuple[bool, ...]]:
+    """A function that converts no arguments, so pointers must be given as such, and which of its arguments those are."""
+    declared = function(name)
+    call: Any = ctypes.PYFUNCTYPE(declared.restype)(address(declared))
+    call.argtypes = None
+    return call, tuple(kind is ctypes.c_void_p for kind in declared.argtypes)
+
+
+@cache
+def _scratch(dtype: type[np.generic], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
+    """Room for a batch of results, and pointers into it. Whoever has a document open has PDFium, and so this, alone."""
+    table = np.zeros((BATCH, width), dtype)
+    memory, cell = ctypes.c_char.from_buffer(table), table.itemsize
+    return table, [[ctypes.byref(memory, (row * width + i) * cell) for row in range(BATCH)] for i in range(pointers)]
+
+
+def _columns(arguments: Sequence[int | Sequence[int]], pointers: Sequence[bool]) -> list[Iterator[Any]]:
+    columns: list[Iterator[Any]] = []
+    for argument, pointer in zip(arguments, chain(pointers, repeat(False)), strict=False):
+        if isinstance(argument, int):
+            columns.append(repeat(ctypes.byref(ctypes.c_char.from_address(argument)) if pointer else argument))
+        else:
+            columns.append(map(ctypes.c_void_p, argument) if pointer else iter(argument))
+    return columns
 
 
 def string(name: str, *handles: int, encoding: str = "utf-16-le") -> str:
@@ -60,11 +95,5 @@ def colors(name: str, objects: Sequence[int]) -> NDArray[np.int64]:
 
 def transform(boxes: NDArray[Any], matrix: Floats) -> Floats:
     """The upright boxes around some boxes after a 3 by 3 matrix, in PDF's convention, has moved them."""
-    if not len(boxes):
-        return np.zeros((0, 4))
-    first, second = boxes[:, :2] @ matrix[:2, :2], boxes[:, 2:] @ matrix[:2, :2]
-    return np.hstack([np.minimum(first, second) + matrix[2, :2], np.maximum(first, second) + matrix[2, :2]])
-
-
-def _columns(arguments: Iterable[int | Iterable[int]]) -> list[Iterable[int]]:
-    return [repeat(argument) if isinstance(argument, int) else argument for argument in arguments]
+    corners = boxes.reshape(-1, 2) @ matrix[:2, :2] + matrix[2, :2]
+    return np.concatenate([np.minimum(corners[::2], corners[1::2]), np.maximum(corners[::2], corners[1::2])], axis=1)

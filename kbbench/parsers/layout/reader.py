@@ -18,24 +18,28 @@ from kbbench.progress import progress
 if TYPE_CHECKING:
     from kbbench.parsers.layout.parser import LayoutParser
 
+FRONT_MATTER = 15
+"""Tags are slow to read, and those that declare no heading in this many pages are not worth reading further."""
+
 
 def read_pdf(file: File, options: "LayoutParser") -> Document:
     blocks: list[Block] = []
-    pages = []
+    pages, declares_headings = [], False
     with open_pdf(file.data, file.password) as pdf, progress(f"Pages of {file.name}", len(pdf)) as advance:
         pdf.init_forms()
         for number in range(1, len(pdf) + 1):
-            page, found = _read_page(pdf, number, options)
+            page, found = _read_page(pdf, number, options, tagged=declares_headings or number <= FRONT_MATTER)
             pages.append(page)
             blocks += found
+            declares_headings = declares_headings or any(block.level for block in found)
             advance(1)
         return declared(pdf).model_copy(update={"blocks": _rejoined(blocks), "pages": tuple(pages)})
 
 
-def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser") -> tuple[Page, list[Block]]:
+def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser", tagged: bool = True) -> tuple[Page, list[Block]]:
     page = Page(number=number, label=page_label(pdf, number), status="unread", lane="damaged")
     try:
-        sheet = read_sheet(pdf, number)
+        sheet = read_sheet(pdf, number, tagged)
     except PdfiumError:
         return page, []
     lane: str | None = trouble(sheet)

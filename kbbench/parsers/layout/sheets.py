@@ -61,11 +61,11 @@ def read_sheets(data: bytes, password: str | None = None) -> Iterator[Sheet]:
             yield read_sheet(pdf, number)
 
 
-def read_sheet(pdf: PdfDocument, number: int) -> Sheet:
+def read_sheet(pdf: PdfDocument, number: int, tagged: bool = True) -> Sheet:
     page: PdfPage
     with closing(pdf[number - 1]) as page:
         crop, displayed = page.get_bbox(), page.get_rotation()
-        tags = read_tags(address(page.raw))
+        tags = read_tags(address(page.raw)) if tagged else {}
         # PDFium orders and spaces text by how the page is displayed, so it is read again if that is not upright.
         glyphs = _glyphs(page, crop, bool(tags))
         rotation = glyphs.rotation if glyphs.runs else displayed
