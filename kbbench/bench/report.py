@@ -117,9 +117,9 @@ class Report:
     def answer_scores(self) -> Table:
         return tables.answers(self)
 
-    def causes(self) -> Table:
+    def causes(self, *variants: str) -> Table:
         """What each cause that occurs means, and what to try."""
-        return tables.causes(self)
+        return tables.causes(self.variants[self._variant(name)] for name in variants or self.variants)
 
     def misses(self, variant: str | None = None, cause: str | None = None, limit: int | None = 25) -> Table:
         """The questions that a variant misses; by default, the chosen one."""

@@ -22,7 +22,7 @@ def explain(run: Path, question: str | None, variants: tuple[str, ...], html: Pa
     report = Report.load(run)
     views: list[Table | View]
     if question is None:
-        views = [*(report.misses(name, limit=None) for name in variants or [None]), report.causes()]
+        views = [*(report.misses(name, limit=None) for name in variants or [None]), report.causes(*variants)]
     else:
         views = [report.explain(question, *variants)]
     click.echo("\n\n".join(map(repr, views)))

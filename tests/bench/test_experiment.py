@@ -161,7 +161,7 @@ def test_text_that_the_embedder_cannot_read_is_reported_for_each_variant(tmp_pat
     long = {"pipeline": NAIVE, "set": {"chunker.size": 9000}}
     report = experiment(data, short=NAIVE, long=long).run(tmp_path / "run")
     assert [result.metrics["truncated_chunks"] for result in report.results.values()] == [0, 1]
-    assert "truncated chunks" in report.leaderboard().columns
+    assert "1 truncated" in repr(report.leaderboard())
 
 
 def test_a_run_replaces_only_its_own_files(tiny_set, tmp_path):

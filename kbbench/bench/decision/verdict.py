@@ -123,14 +123,17 @@ def decide(results: Mapping[str, Result], questions: Sequence[Question], rules: 
             notes[-1] += " That gap is not significant once the number of variants is allowed for."
     notes += [_as_served(results, [best, rival], rules.cost), *_limits(contest, lead)]
     if test_ids:
-        baseline = rules.baseline_of(list(sound))
+        baseline = rules.baseline_of(list(scored))
         other = baseline if baseline != choice else next(name for name in ranked if name != choice)
-        test = Contest.of(sound, [question for question in questions if question.id in test_ids], metric)
+        test = Contest.of(scored, [question for question in questions if question.id in test_ids], metric)
         check = test.lead(choice, other)
         notes.append(
             f"On {count(len(test.questions), 'held-out question')}, {choice} scores {test.mean(choice):.2f} and "
             f"{other} {test.mean(other):.2f}, a difference of {_interval(check)}."
         )
+        if check.difference < 0 and check.significant:
+            sentence = f"No variant can be recommended: {choice} was chosen on {asked}, but loses on those held out."
+            return Verdict(sentence, objections + notes)
         if clear and check.difference <= 0:
             sentence, clear = f"No clear winner: {choice} leads on {asked}, but not on those held out.", False
     return Verdict(sentence, objections + notes, choice, clear)

@@ -36,6 +36,8 @@ LISTING = ".kbbench-files"
 NOTEBOOK, PAGE, QUESTIONS, CHOICE = "report.ipynb", "report.html", "asked.jsonl", "choice.yaml"
 PIPELINE, RETRIEVED, OUTCOMES, ANSWERS = "pipeline.yaml", "retrieved.jsonl", "outcomes.jsonl", "answers.jsonl"
 _RUN_FILES = (SUMMARY, NOTEBOOK, PAGE, QUESTIONS, CHOICE)
+_LIBRARIES = ("kbbench", "numpy", "onnxruntime", "sentence-transformers", "tantivy", "tokenizers")
+"""Those that bear on every run; each stage names its own."""
 _VARIANT_FILES = (PIPELINE, RETRIEVED, OUTCOMES, ANSWERS)
 
 
@@ -134,7 +136,7 @@ def _lines(values: Iterable[Value]) -> bytes:
 def _summary(experiment: "Experiment", results: Mapping[str, Result]) -> Summary:
     dataset = experiment.dataset
     verdict = decide(results, dataset.questions, experiment.settings.decide)
-    versions = {"python": platform.python_version(), "kbbench": metadata.version("kbbench")}
+    versions = {"python": platform.python_version()} | {name: metadata.version(name) for name in _LIBRARIES}
     for pipeline in (each for each in experiment.variants.values() if isinstance(each, Pipeline)):
         for stage in filter(None, (getattr(pipeline, slot) for slot in SLOTS)):
             versions |= stage.versions()

@@ -137,25 +137,32 @@ def frontier(report: "Report", metric: str, cost: str) -> Figure | str:
     points = {
         name: (result.metrics[cost], result.metrics[metric])
         for name in report.ranked
-        if cost in (result := report.results[name]).metrics and not objection(name, report.results)
+        if cost in (result := report.results[name]).metrics
     }
     if not points:
-        return f"No sound variant has a figure for {cost}."
+        return f"No variant has a figure for {cost}."
     edge: list[str] = []
-    for name in sorted(points, key=lambda name: (points[name][0], -points[name][1])):
+    barred = {name for name in points if objection(name, report.results)}
+    for name in sorted(
+        (name for name in points if name not in barred), key=lambda name: (points[name][0], -points[name][1])
+    ):
         if not edge or points[name][1] > points[edge[-1]][1]:
             edge.append(name)
     figure = Figure(figsize=(WIDTH, max(4.2, 0.22 * len(points))))
     axes = figure.subplots()
-    axes.step(*zip(*map(points.__getitem__, edge), strict=True), where="post", color=BLUE, alpha=0.4)
+    axes.step(
+        [points[name][0] for name in edge], [points[name][1] for name in edge], where="post", color=BLUE, alpha=0.4
+    )
     # Names would overlap where variants score alike, so the points are numbered.
     for number, (name, (x, y)) in enumerate(points.items(), 1):
         colour = GREEN if name == report.verdict.choice else BLUE if name in edge else MUTED
         label = f"{number}  {name}" + " (the choice)" * (name == report.verdict.choice)
-        axes.plot(x, y, "o", color=colour, markersize=7, alpha=0.85, label=label)
+        label += " (cannot be chosen)" * (name in barred)
+        axes.plot(x, y, "x" if name in barred else "o", color=colour, markersize=7, alpha=0.85, label=label)
         axes.annotate(str(number), (x, y), (6, 3), textcoords="offset points", fontsize=8)
     axes.set(title="Quality against cost", xlabel=COSTS.get(cost, cost), ylabel=metric)
     axes.set_xlim(0, 1.08 * max(x for x, _ in points.values()) or 1)
+    axes.margins(y=0.1)
     axes.grid()
     figure.legend(loc="outside right upper", fontsize=8.5)
     return figure

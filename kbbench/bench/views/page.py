@@ -5,7 +5,7 @@ from markupsafe import Markup
 from kbbench.bench.views.markup import html
 
 _STYLE = """
-body { margin: 0 auto; max-width: 60rem; padding: 2.5rem 1.25rem 5rem; color: #1a202c; background: #fff;
+body { margin: 0 auto; max-width: 64rem; padding: 2.5rem 1.25rem 5rem; color: #1a202c; background: #fff;
        font: 15px/1.55 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif }
 h1 { font-size: 1.9em; letter-spacing: -.02em; margin: 0 0 .5em }
 h2 { font-size: 1.25em; margin: 2.2em 0 .4em; padding-top: .9em; border-top: 1px solid #e2e8f0 }

@@ -4,14 +4,14 @@ import io
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kbbench.bench.views.markup import html, join, note, printable, shield
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_CELL = "padding:.35em .7em;vertical-align:top;text-align:{};{}"
+_CELL = "padding:.35em .6em;vertical-align:top;text-align:{};{}"
 WRAPPED_FROM = 32
 """The length that separates a figure or a name, which stays on one line, from prose."""
 
@@ -42,7 +42,8 @@ class Table:
             return self.note
         grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for column, numeric in zip(self.columns, self._numeric(), strict=True):
-            grid.add_column(text.Text(printable(column)), justify="right" if numeric else "left", overflow="fold")
+            side: Literal["left", "right"] = "right" if numeric else "left"
+            grid.add_column(text.Text(printable(column)), justify=side, overflow="fold", no_wrap=not grid.columns)
         for row in self.rows:
             grid.add_row(*(text.Text(printable(_text(cell))) for cell in row))
         output = io.StringIO()

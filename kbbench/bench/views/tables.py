@@ -2,12 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from kbbench.bench.decision.contest import Contest
 from kbbench.bench.decision.statistics import Comparison, holm
 from kbbench.bench.decision.verdict import objection
+from kbbench.bench.evaluation import Evaluation
 from kbbench.bench.scoring.causes import MEANINGS, Cause
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, DEPTH, PAGE_RECALL, QUALITY, RECALL, TOP
 from kbbench.bench.views.markup import GREEN, RED, count, shorten
@@ -17,8 +18,14 @@ if TYPE_CHECKING:
     from kbbench.bench.report import Report
 
 BOLD = "font-weight:600"
-ALARMS = ("leaks", "failed_queries", "failed_documents", "truncated_chunks", "answers_failed")
-"""Counts that should be 0."""
+ALARMS = {
+    "leaks": "leaked",
+    "failed_queries": "queries failed",
+    "failed_documents": "unread",
+    "truncated_chunks": "truncated",
+    "answers_failed": "answers failed",
+}
+"""Counts that should be 0, and their short names."""
 MAX_TAGS = 30
 MIN_SLICE = 6
 """Fewer questions than this have no interval."""
@@ -27,17 +34,22 @@ _HEADINGS = {DELIVERED: "delivered", "tokens_delivered": "tokens", "latency_ms":
 
 def leaderboard(report: "Report") -> Table:
     wanted = dict.fromkeys([report.metric, RECALL, PAGE_RECALL, COVERAGE, f"mrr@{DEPTH}", f"ndcg@{DEPTH}", DELIVERED])
-    alarms = [name for name in ALARMS if any(result.metrics.get(name) for result in report.results.values())]
-    table = _metrics(report, [*wanted, "tokens_delivered", "latency_ms", *dict.fromkeys(["leaks", *alarms])])
-    return Table(
-        table.columns,
-        table.rows,
-        "★ the choice. Delivered is the recall of what a search returns, and tokens its mean size.",
-    )
+    table = _metrics(report, [*wanted, "tokens_delivered"])
+    faults = [_faults(report.results[name].metrics) for name in report.ranked]
+    note = "★ the choice. Delivered is the recall of what a search returns, and tokens its mean size."
+    return Table([*table.columns, "faults"], [[*row, each] for row, each in zip(table.rows, faults, strict=True)], note)
 
 
 def costs(report: "Report") -> Table:
-    names = ["tokens_delivered", DELIVERED, f"tokens@{TOP}", "latency_ms", "latency_p95_ms", "chunks", *ALARMS[1:4]]
+    names = [
+        "tokens_delivered",
+        DELIVERED,
+        f"tokens@{TOP}",
+        "latency_ms",
+        "latency_p95_ms",
+        "chunks",
+        *list(ALARMS)[:-1],
+    ]
     table = _metrics(report, names)
     return Table(table.columns, table.rows, "Latency leaves out embedding the question, which variants share.")
 
@@ -95,8 +107,8 @@ def slices(report: "Report", metric: str) -> Table:
     return Table(["tag", "questions", report.baseline, ours, "difference", "95% interval"], rows, note)
 
 
-def causes(report: "Report") -> Table:
-    met = {cause for evaluation in report.variants.values() for cause in evaluation.causes}
+def causes(evaluations: Iterable[Evaluation]) -> Table:
+    met = {cause for evaluation in evaluations for cause in evaluation.causes}
     rows = [[cause.value, *MEANINGS[cause]] for cause in Cause if cause in met]
     return Table(["cause", "meaning", "what to try"], rows, "" if rows else "No question was missed.")
 
@@ -161,6 +173,11 @@ def _metrics(report: "Report", names: list[str]) -> Table:
         ]
         rows.append([Styled(variant + mark, f"{BOLD};white-space:nowrap"), *figures])
     return Table(["variant", *map(_heading, names)], rows)
+
+
+def _faults(metrics: Mapping[str, float]) -> Cell:
+    faults = [f"{metrics[name]:,.0f} {words}" for name, words in ALARMS.items() if metrics.get(name)]
+    return Styled(", ".join(faults), f"color:{RED};white-space:normal") if faults else "none" if metrics else None
 
 
 def _heading(name: str) -> str:

@@ -80,9 +80,11 @@ def test_nothing_is_recommended_when_nothing_is_found():
 def test_held_out_questions_take_no_part_in_the_choice_and_can_overturn_it():
     tagged = [q.model_copy(update={"tags": ("test",) * (int(q.id) >= 50)}) for q in QUESTIONS]
     outcome = verdict(Rules(holdout=0.5), tagged, late=result(range(50, 100)), early=result(40))
-    assert (outcome.choice, outcome.clear) == ("early", False)
-    assert "not on those held out" in outcome.sentence
+    assert outcome.choice is None
+    assert "early was chosen on 50 development questions" in outcome.sentence
     assert "early scores 0.00 and late 1.00" in outcome.notes[-1]
+    unconfirmed = verdict(Rules(holdout=0.5), tagged, late=result(0), early=result(40))
+    assert (unconfirmed.choice, unconfirmed.clear) == ("early", False)
 
 
 def test_labels_without_quotes_are_decided_by_page_recall():
