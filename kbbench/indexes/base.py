@@ -1,5 +1,6 @@
 """What every index does."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Collection as Many
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from kbbench.stage import Stage
 Layer = Literal["chunk", "card"]
 """A row is a chunk, or a document's card: what the document is called and how it opens."""
 MOST_SPREAD = 10_000
+OTHER_LENGTH = "The embedder's vectors have another length than those in the index. Sync again with --rebuild."
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,11 @@ class Collection(Protocol):
         """The nearest rows by cosine, best first."""
 
     def keyword(self, text: str, scope: Scope, limit: int) -> list[Hit]:
-        """The best rows by BM25, best first. The text is words, never query syntax."""
+        """The best rows by BM25, best first. The text is words, never query syntax.
+
+        A term's rarity is that among the rows in scope. So a name that runs through one document counts for nothing
+        inside it, and rows that are deleted or that the caller may not see do not weigh the terms.
+        """
 
     def count(self, scope: Scope, term: str | None = None) -> int:
         """How many rows there are, or how many hold one term as `terms.terms` gives it."""
@@ -93,3 +99,8 @@ class Index(Stage):
 def best_first(hits: Iterator[Hit] | Sequence[Hit]) -> list[Hit]:
     """Equal scores are ordered by id, so that a ranking does not depend on the order of ingestion."""
     return sorted(hits, key=lambda hit: (-hit.score, hit.id))
+
+
+def rarity(holders: int, rows: int) -> float:
+    """BM25's inverse document frequency, as both tantivy and Weaviate compute it."""
+    return math.log(1 + (rows - holders + 0.5) / (holders + 0.5))

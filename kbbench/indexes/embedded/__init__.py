@@ -4,9 +4,10 @@ import shutil
 from collections.abc import Collection as Many
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import get_args
 
 from kbbench.embedders.base import Vectors
-from kbbench.indexes.base import Collection, Hit, Index, Row, Scope
+from kbbench.indexes.base import Collection, Hit, Index, Layer, Row, Scope
 from kbbench.indexes.embedded.keywords import KeywordIndex
 from kbbench.indexes.embedded.vectors import VectorTable
 from kbbench.indexes.terms import Language
@@ -24,15 +25,17 @@ class EmbeddedIndex(Index):
 class _EmbeddedCollection:
     def __init__(self, folder: Path, language: Language) -> None:
         self._folder = folder
-        self._keywords = KeywordIndex(folder / "keywords", language)
-        self._vectors = VectorTable(folder / "vectors.sqlite")
+        self._keywords = {layer: KeywordIndex(folder / f"{layer}s", language) for layer in get_args(Layer)}
+        self._vectors = VectorTable(folder)
 
     def add(self, rows: Sequence[Row]) -> None:
         self._vectors.add(rows)
-        self._keywords.add(rows)
+        for layer in {row.layer for row in rows}:
+            self._keywords[layer].add([row for row in rows if row.layer == layer])
 
     def delete(self, ids: Many[str]) -> None:
-        self._keywords.delete(ids)
+        for keywords in self._keywords.values():
+            keywords.delete(ids)
         self._vectors.delete(ids)
 
     def ids(self) -> Iterator[str]:
@@ -42,16 +45,17 @@ class _EmbeddedCollection:
         return self._vectors.nearest(vector, scope, limit)
 
     def keyword(self, text: str, scope: Scope, limit: int) -> list[Hit]:
-        return self._keywords.search(text, scope, limit)
+        return self._keywords[scope.layer].search(text, scope, limit)
 
     def count(self, scope: Scope, term: str | None = None) -> int:
-        return self._keywords.count(scope, term)
+        return self._keywords[scope.layer].count(scope, term)
 
     def spread(self, scope: Scope, term: str) -> dict[str, int]:
-        return self._keywords.spread(scope, term)
+        return self._keywords[scope.layer].spread(scope, term)
 
     def erase(self) -> None:
-        self._keywords.erase()
+        for keywords in self._keywords.values():
+            keywords.erase()
         self._vectors.erase()
 
     def drop(self) -> None:

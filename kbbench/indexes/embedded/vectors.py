@@ -1,120 +1,160 @@
-"""A collection's vectors: kept in SQLite, and searched exactly in memory."""
+"""A collection's vectors: a flat file that is mapped into memory, and a table that says which row lies where."""
 
 import json
+import os
 import sqlite3
 import threading
-from collections import defaultdict
 from collections.abc import Collection as Many
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-import simsimd
-from numpy.typing import NDArray
 
-from kbbench.database import connect
+from kbbench.database import connect, scrub
 from kbbench.embedders.base import Vectors
 from kbbench.errors import KbbenchError
-from kbbench.indexes.base import Hit, Row, Scope, best_first
+from kbbench.indexes.base import OTHER_LENGTH, Hit, Row, Scope, best_first
+from kbbench.indexes.embedded.scan import BLOCK_ROWS, Layout, Run, nearest
 
-GATHER_BELOW = 0.2
-"""The share of rows in scope under which copying them out costs less than scanning them all."""
+COMPACT_ABOVE = 0.25
+"""The share of the file that deleted rows may take before it is written anew."""
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS file (generation INTEGER, width INTEGER, slots INTEGER);
+INSERT INTO file SELECT 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM file);
+CREATE TABLE IF NOT EXISTS rows (slot INTEGER PRIMARY KEY, id BLOB UNIQUE);
+CREATE TABLE IF NOT EXISTS cards (id BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS runs (first INTEGER PRIMARY KEY, length INTEGER, document TEXT, access TEXT);
+CREATE TABLE IF NOT EXISTS freed (slot INTEGER)
+"""
+"""Within a generation the file, `runs` and `freed` only grow, so a reader catches up by reading what is new."""
 
 
 class VectorTable:
-    def __init__(self, path: Path) -> None:
-        self._db = connect(path, "CREATE TABLE IF NOT EXISTS rows (id TEXT UNIQUE, document, access, vector BLOB)")
+    """The file is written before the table, so a crash leaves at worst a tail that the next write covers."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._db = connect(folder / "vectors.sqlite", _SCHEMA)
         self._lock = threading.Lock()
-        self._matrix: _Matrix | None = None
-        self._loaded_version = 0
+        self._layout = Layout.empty(-1)
+        with self._transaction():
+            self._catch_up()
 
     def add(self, rows: Sequence[Row]) -> None:
-        values = (
-            (row.id, row.document, json.dumps(row.access), None if row.vector is None else _half(row.vector).tobytes())
-            for row in rows
-        )
-        with self._lock, self._db:
-            self._matrix = None
-            self._db.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?, ?, ?)", values)
+        with self._transaction("IMMEDIATE") as db:
+            cards = ((bytes.fromhex(row.id),) for row in rows if row.vector is None)
+            db.executemany("INSERT OR IGNORE INTO cards VALUES (?)", cards)
+            generation, width, first = db.execute("SELECT * FROM file").fetchone()
+            fresh: list[Row] = []
+            for row in rows:
+                if row.vector is not None:
+                    values = first + len(fresh), bytes.fromhex(row.id)
+                    fresh += [row] * db.execute("INSERT OR IGNORE INTO rows VALUES (?, ?)", values).rowcount
+            if not fresh:
+                return
+            # Half precision halves memory and scan time, and moves a cosine by about 0.0001.
+            vectors = np.array([row.vector for row in fresh], np.float16)
+            if first and width != vectors.shape[1]:
+                raise KbbenchError(OTHER_LENGTH)
+            self._write(generation, first * vectors[0].nbytes, iter([vectors.tobytes()]))
+            for (document, access), members in groupby(fresh, lambda row: (row.document, row.access)):
+                run = Run(first, len(list(members)), document, json.dumps(access))
+                db.execute("INSERT INTO runs VALUES (?, ?, ?, ?)", run)
+                first += run.length
+            db.execute("UPDATE file SET width=?, slots=?", (vectors.shape[1], first))
 
     def delete(self, ids: Many[str]) -> None:
-        with self._lock, self._db:
-            self._matrix = None
-            self._db.executemany("DELETE FROM rows WHERE id=?", ((row_id,) for row_id in ids))
+        keys = [(bytes.fromhex(row_id),) for row_id in ids]
+        with self._transaction("IMMEDIATE") as db:
+            db.executemany("INSERT INTO freed SELECT slot FROM rows WHERE id=?", keys)
+            db.executemany("DELETE FROM rows WHERE id=?", keys)
+            db.executemany("DELETE FROM cards WHERE id=?", keys)
+        self._compact(COMPACT_ABOVE)
 
     def ids(self) -> Iterator[str]:
-        with self._lock:
-            return iter([row_id for (row_id,) in self._db.execute("SELECT id FROM rows")])
+        with closing(connect(self._folder / "vectors.sqlite")) as db:
+            for (key,) in db.execute("SELECT id FROM rows UNION ALL SELECT id FROM cards"):
+                yield key.hex()
 
     def erase(self) -> None:
+        self._compact(0)
+        with self._transaction("IMMEDIATE"):
+            layout = self._catch_up()
+            self._write(layout.generation, layout.vectors.nbytes, iter([]))
         with self._lock:
-            self._db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            scrub(self._db)
 
     def close(self) -> None:
         self._db.close()
 
     def nearest(self, vector: Vectors, scope: Scope, limit: int) -> list[Hit]:
-        with self._lock:
-            # It changes when another connection commits.
-            (version,) = self._db.execute("PRAGMA data_version").fetchone()
-            if self._matrix is None or version != self._loaded_version:
-                self._matrix = None
-                self._matrix, self._loaded_version = _Matrix(self._db), version
-            matrix = self._matrix
-        return matrix.nearest(vector, scope, limit)
+        while True:
+            with self._transaction():
+                layout = self._catch_up()
+            # Outside the lock, so that threads search side by side.
+            scores = nearest(layout, vector, scope, limit)
+            with self._transaction() as db:
+                if db.execute("SELECT generation FROM file").fetchone()[0] == layout.generation:
+                    query = "SELECT slot, id FROM rows WHERE slot IN (SELECT value FROM json_each(?))"
+                    found = db.execute(query, (json.dumps(list(scores)),))
+                    return best_first([Hit(key.hex(), scores[slot]) for slot, key in found])[:limit]
 
+    def _catch_up(self) -> Layout:
+        generation, width, slots = self._db.execute("SELECT * FROM file").fetchone()
+        layout = self._layout if self._layout.generation == generation else Layout.empty(generation)
+        freed = [slot for (slot,) in self._db.execute("SELECT slot FROM freed WHERE rowid>?", (layout.freed,))]
+        if freed or slots > len(layout.vectors):
+            try:
+                vectors = np.asarray(np.memmap(self._path(generation), np.float16, "r", shape=(slots, width)))
+            except FileNotFoundError:
+                # It may have been compacted since this transaction began.
+                self._db.commit()
+                if self._db.execute("BEGIN").execute("SELECT generation FROM file").fetchone()[0] == generation:
+                    raise
+                return self._catch_up()
+            runs = self._db.execute("SELECT * FROM runs WHERE first>=?", (len(layout.vectors),))
+            layout = layout.extended(vectors, list(map(Run._make, runs)), freed)
+        self._layout = layout
+        return layout
 
-class _Matrix:
-    """Every vector at one moment. Rows of one document and access list form a group, and scopes select groups."""
+    def _compact(self, above: float) -> None:
+        with self._transaction("IMMEDIATE") as db:
+            old = self._catch_up()
+            generation = old.generation
+            if old.freed > above * len(old.vectors):
+                generation += 1
+                kept = np.flatnonzero(old.alive)
+                blocks = (old.vectors[kept[i : i + BLOCK_ROWS]].tobytes() for i in range(0, len(kept), BLOCK_ROWS))
+                self._write(generation, 0, blocks)
+                # In rising order, each row moves to a slot that is free by then.
+                db.executemany("UPDATE rows SET slot=? WHERE slot=?", ((i, int(slot)) for i, slot in enumerate(kept)))
+                runs = list(map(Run._make, db.execute("SELECT * FROM runs")))
+                db.execute("DELETE FROM runs")
+                for run in runs:
+                    first, end = kept.searchsorted([run.first, run.first + run.length]).tolist()
+                    if end > first:
+                        db.execute("INSERT INTO runs VALUES (?, ?, ?, ?)", (first, end - first, *run[2:]))
+                db.execute("DELETE FROM freed")
+                db.execute("UPDATE file SET generation=?, slots=?", (generation, len(kept)))
+                self._layout = Layout.empty(generation)
+        for path in self._folder.glob("vectors.*.f16"):
+            if path != self._path(generation):
+                path.unlink()
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        groups: dict[tuple[str, str], int] = {}
-        ids, vectors, row_groups = bytearray(), bytearray(), []
-        for row_id, document, access, vector in db.execute("SELECT * FROM rows WHERE vector IS NOT NULL"):
-            ids += bytes.fromhex(row_id)
-            vectors += vector
-            row_groups.append(groups.setdefault((document, access), len(groups)))
-        self._ids = np.frombuffer(ids, "V16")
-        self._vectors = np.frombuffer(vectors, np.float16).reshape(len(row_groups), -1 if row_groups else 0)
-        self._row_groups = np.array(row_groups, np.intp)
-        self._group_count = len(groups)
-        self._of_document: dict[str, list[int]] = defaultdict(list)
-        of_role: dict[str | None, list[int]] = defaultdict(list)
-        for (document, access), group in groups.items():
-            self._of_document[document].append(group)
-            for role in json.loads(access) or [None]:
-                of_role[role].append(group)
-        self._of_role = {role: np.array(members) for role, members in of_role.items()}
+    def _write(self, generation: int, offset: int, blocks: Iterator[bytes]) -> None:
+        with self._path(generation).open("ab") as file:
+            file.truncate(offset)
+            file.writelines(blocks)
+            file.flush()
+            os.fsync(file.fileno())
 
-    def nearest(self, vector: Vectors, scope: Scope, limit: int) -> list[Hit]:
-        rows = np.flatnonzero(self._groups_in(scope)[self._row_groups])
-        if not len(rows):
-            return []
-        if len(vector) != self._vectors.shape[1]:
-            raise KbbenchError("The embedder's vectors have another length than those in the index. Sync again.")
-        if len(rows) < GATHER_BELOW * len(self._vectors):
-            scores = _cosines(vector, self._vectors[rows])
-        else:
-            scores = _cosines(vector, self._vectors)[rows]
-        best = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit]) if limit < len(rows) else slice(None)
-        hits = zip(self._ids[rows[best]].tolist(), scores[best].tolist(), strict=True)
-        return best_first([Hit(row_id.hex(), score) for row_id, score in hits])[:limit]
+    def _path(self, generation: int) -> Path:
+        return self._folder / f"vectors.{generation}.f16"
 
-    def _groups_in(self, scope: Scope) -> NDArray[np.bool_]:
-        readable = np.zeros(self._group_count, bool)
-        for role in self._of_role.keys() & {None, *scope.roles}:
-            readable[self._of_role[role]] = True
-        if scope.documents is None:
-            return readable
-        named = np.zeros(self._group_count, bool)
-        named[[group for document in scope.documents for group in self._of_document.get(document, ())]] = True
-        return readable & named
-
-
-def _half(vector: Vectors) -> NDArray[np.float16]:
-    """Half precision halves memory and scan time, and moves a cosine by about 0.0001."""
-    return vector.astype(np.float16)
-
-
-def _cosines(vector: Vectors, unit_rows: NDArray[np.float16]) -> Vectors:
-    return np.asarray(simsimd.cdist(_half(vector)[np.newaxis], unit_rows, "dot", out_dtype="float32")).ravel()
+    @contextmanager
+    def _transaction(self, mode: str = "") -> Iterator[sqlite3.Connection]:
+        with self._lock, self._db:
+            self._db.execute(f"BEGIN {mode}")
+            yield self._db
