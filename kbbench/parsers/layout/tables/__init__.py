@@ -1,6 +1,7 @@
 """Finds the tables on one page: first those drawn as a grid, then those held together by white space."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 
 from kbbench.model.document import Block
 from kbbench.parsers.layout.geometry import Fill, Placed, Rule, Run
@@ -48,6 +49,8 @@ def _may_be_part(grid: Table) -> bool:
 
 
 def _is_part(grid: Table, whole: Table) -> bool:
-    """Whether white space holds together the grid's text and at least another row or column of cells."""
+    """Whether white space holds the grid's text together with at least another row or column. Nothing tops a header."""
     rows, columns = len({cell.rows[0] for cell in grid.cells}), len({cell.columns[0] for cell in grid.cells})
-    return set(grid.runs) <= set(whole.runs) and len(whole.cells) >= len(grid.cells) + max(min(rows, columns), 3)
+    top = min(run.y0 for run in grid.runs) if grid.header_rows else -inf
+    extra = sum(run.y1 > top for run in set(whole.runs) - set(grid.runs))
+    return set(grid.runs) <= set(whole.runs) and extra >= max(min(rows, columns), 3)

@@ -119,8 +119,12 @@ class Columns:
             both = users[i] & users[i + 1]
             return len(both) <= bridges[i] and both.isdisjoint(amounts[i + 1])
 
+        def doubt(i: int) -> tuple[bool, float]:
+            is_name_then_values = not amounts[i] and amounts[i + 1] == users[i + 1] and i > 0
+            return not is_name_then_values, self.lefts[i + 1] - self.rights[i]
+
         while false := list(filter(is_false, range(len(self) - 1))):
-            i = min(false, key=lambda i: self.lefts[i + 1] - self.rights[i])
+            i = min(false, key=doubt)
             users[i] |= users.pop(i + 1)
             amounts[i] |= amounts.pop(i + 1)
             del self.lefts[i + 1], self.rights[i], bridges[i]

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from kbbench.parsers.layout.tables.columns import Columns
-from kbbench.parsers.layout.tables.lines import Line, is_amount
+from kbbench.parsers.layout.tables.lines import Line, is_amount, is_number
 from kbbench.parsers.layout.tables.ruling import Ruling
 
 MOST_HEADER_LINES = 10
 NAMED_SHARE = 0.7
 """The share of columns that have a name once the header is over."""
+RULED_SHARE = 0.8
 _MEASURED = re.compile(r"\d[.,]\d|[$€£%]")
 
 
@@ -36,43 +37,50 @@ def header_length(lines: Sequence[Line], columns: Columns, ruling: Ruling) -> in
 
 
 def _ruled_length(lines: Sequence[Line], data: int, columns: Columns, ruling: Ruling) -> int:
+    """The first rule with names over most columns and no more names below it. `data` is the first line of amounts."""
     values = [columns.middle(i, i) for i in range(1, len(columns))]
     named: set[int] = set()
     found = 0
     for end in range(1, min(data + 1, MOST_HEADER_LINES, len(lines) - 1) + 1):
         above, below = lines[end - 1], lines[end]
         named.update(phrase.first for phrase in above.phrases if phrase.first == phrase.last > 0)
-        parting = [edges for edges in (ruling.across, ruling.shading) if edges.between(above.middle, below.middle)]
-        ruled = [
-            edges
-            for edges in parting
-            if sum(edges.cross(above.middle, below.middle, x) for x in values) >= 0.8 * len(values)
-        ]
-        if not ruled or len(named) < NAMED_SHARE * len(values):
+        if len(named) < NAMED_SHARE * len(values) or not _is_ruled_off(above, below, values, ruling):
             continue
-        is_whole = any(edges.cross(above.middle, below.middle, columns.middle(0, 0)) for edges in ruled)
+        is_whole = _is_ruled_off(above, below, [columns.middle(0, 0)], ruling)
         if end > data:
-            # Columns may be named by numbers: ages, grades, sizes.
-            is_bare = not any(_MEASURED.search(phrase.text) for phrase in above.phrases)
-            worded = [
-                sum(p.text[0].isalpha() for p in line.phrases[1:])
-                for line in (above, lines[min(end + 1, len(lines) - 1)])
-            ]
-            has_more_words = is_whole and not found and worded[0] >= worded[1] + 2 and len(lines) > end + 1
-            is_names = above.phrases[0].first > 0 or _stands_out(above, below) or has_more_words
-            return end if is_names or (is_bare and is_whole and (end > 1 or _is_only_rule(lines, ruling))) else found
-        has_more = len(below.phrases) > len(above.phrases) or below.phrases[0].first > 0
-        if not has_more or (is_whole and (end == data or data == len(lines))):
+            return end if _names_by_numbers(lines, end, is_whole and not found, ruling) else found
+        is_last = end == data or data == len(lines)
+        if (is_whole and is_last) or not _has_more_names(above, below):
             return end
-        found = end if end == data or data == len(lines) else 0
+        found = end if is_last else 0
     return found
 
 
-def _is_only_rule(lines: Sequence[Line], ruling: Ruling) -> bool:
-    """Whether the first line is ruled off and the second is not, so that the rule marks a header."""
-    return len(lines) > 3 and not any(
-        e.between(lines[1].middle, lines[2].middle) for e in (ruling.across, ruling.shading)
+def _is_ruled_off(above: Line, below: Line, points: Sequence[float], ruling: Ruling) -> bool:
+    return any(
+        sum(edges.cross(above.middle, below.middle, x) for x in points) >= RULED_SHARE * len(points)
+        for edges in (ruling.across, ruling.shading)
     )
+
+
+def _has_more_names(above: Line, below: Line) -> bool:
+    values = below.phrases[1:]
+    is_years = len(values) > 1 and all(is_number(phrase.text) for phrase in values) and not is_data(below)
+    is_divided = len(below.phrases) > len(above.phrases) or below.phrases[0].first > 0
+    return is_years or (is_divided and (len(values) > 0 or not _stands_out(above, below)))
+
+
+def _names_by_numbers(lines: Sequence[Line], end: int, under_first_rule: bool, ruling: Ruling) -> bool:
+    """Whether the line before `end` is a header although it has amounts: columns may be ages, grades or sizes."""
+    names, below, later = lines[end - 1], lines[end], lines[min(end + 1, len(lines) - 1)]
+    if names.phrases[0].first > 0 or _stands_out(names, below):
+        return True
+    if not under_first_rule or later is below:
+        return False
+    words, later_words = (sum(phrase.text[0].isalpha() for phrase in line.phrases[1:]) for line in (names, later))
+    is_only_rule = not any(edges.between(below.middle, later.middle) for edges in (ruling.across, ruling.shading))
+    is_bare = not any(_MEASURED.search(phrase.text) for phrase in names.phrases)
+    return words >= later_words + 2 or (is_bare and (end > 1 or is_only_rule))
 
 
 def _is_section(line: Line) -> bool:

@@ -108,7 +108,7 @@ def _is_prose(line: Line, fullest: Line, gap: float, has_data: bool) -> bool:
     at_labels = x0 < max(label.x1, values[0].x0 - 4 * values[0].size)
     if not has_data:
         has_no_labels = label.x0 > x0 + 4 * label.size
-        return crosses and (len(text) > 2 * PROSE_CHARACTERS if has_no_labels else at_labels)
+        return crosses and (len(text) > 2 * PROSE_CHARACTERS if has_no_labels else x0 < label.x1)
     if not at_labels or len(text) <= PROSE_CHARACTERS:
         return False
     is_apart = gap > PARAGRAPH_GAP
@@ -138,7 +138,7 @@ def _top(lines: Sequence[Line], rows: range, floor: int, ruling: Ruling) -> int:
         if is_over_rule and not headless and not (is_under_rule and phrase.x0 > labels_end):
             break
         in_values = phrase.x0 >= values_start - line.height
-        is_title = not in_values and abs(phrase.middle - (left + right) / 2) < line.height
+        is_title = (not in_values or gap > PARAGRAPH_GAP) and abs(phrase.middle - (left + right) / 2) < line.height
         end = line.phrases[-1].x1
         if (in_values or phrase.x0 > labels_end) and end < right + 3 * line.height and not is_title:
             top, headless = i, False

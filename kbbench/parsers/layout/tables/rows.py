@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kbbench.parsers.layout.tables.lines import Line, Phrase, is_number
-from kbbench.parsers.layout.tables.ruling import Ruling
+from kbbench.parsers.layout.tables.ruling import SNAP, Ruling, Segment
 
 WRAP_GAP = 0.55
 """Line heights: the lines of one cell are closer than this."""
@@ -69,6 +69,9 @@ def _is_one_row(band: Sequence[Line]) -> bool:
 
 def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]]:
     """Rows of lines that no rule parts. `edges` has the right edge of each column."""
+    if _is_bottom_aligned(band):
+        ends = [i for i, line in enumerate(band, 1) if line.phrases[0].first == 0]
+        return [list(band[start:end]) for start, end in pairwise([0, *ends])]
     gaps = [below.y0 - above.y1 for above, below in pairwise(band)]
     full = [
         gap for gap, line in zip(gaps, band[1:], strict=True) if len(line.phrases) > 1 and line.phrases[0].first == 0
@@ -90,6 +93,16 @@ def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]
     return rows
 
 
+def _is_bottom_aligned(band: Sequence[Line]) -> bool:
+    """Whether labels stand beside the last line of wrapped cells: text runs on into their lines, not out of them."""
+    into = out_of = 0
+    for above, below in pairwise(band):
+        had_label, has_label = above.phrases[0].first == 0, below.phrases[0].first == 0
+        if had_label != has_label and any(p.text[0].islower() for p in below.phrases if p.first > 0):
+            into, out_of = into + has_label, out_of + had_label
+    return into >= 2 and into > 3 * out_of and band[-1].phrases[0].first == 0
+
+
 def _opens_section(lines: Sequence[Line]) -> bool:
     """Whether the first of three lines is a label alone, and the others are rows indented alike beneath it."""
     if len(lines) < 3 or len(lines[0].phrases) > 1 or min(len(line.phrases) for line in lines[1:]) < 2:
@@ -99,9 +112,16 @@ def _opens_section(lines: Sequence[Line]) -> bool:
 
 
 def _is_parted(above: Line, below: Line, ruling: Ruling) -> bool:
-    """A rule that stops short of the lower line's first cell is an underline or the bar over a sum."""
+    """Neither an underline nor the bar over a sum, which stops short of the lower line's first cell, parts rows."""
     point = below.phrases[0].middle
-    return any(edges.cross(above.middle, below.middle, point) for edges in (ruling.across, ruling.shading))
+    return ruling.shading.cross(above.middle, below.middle, point) or any(
+        rule.start <= point <= rule.end and not any(_underlines(rule, phrase) for phrase in above.phrases)
+        for rule in ruling.across.between(above.middle, below.middle)
+    )
+
+
+def _underlines(rule: Segment, phrase: Phrase) -> bool:
+    return abs(rule.start - phrase.x0) < SNAP and abs(rule.end - phrase.x1) < 2 * SNAP
 
 
 def _carries_on(above: dict[int, Phrase], line: Line, gap: float, is_tight: bool, edges: dict[int, float]) -> bool:
