@@ -107,11 +107,19 @@ class Catalog:
         rows = self.db.execute(query, (document, json.dumps(list(positions))))
         return {position: Block.model_validate_json(block) for position, block in rows}
 
-    def document(self, document: str) -> Document:
+    def positions(self, document: str, kind: str) -> list[int]:
+        query = "SELECT position FROM blocks WHERE document=? AND json_extract(block, '$.kind')=? ORDER BY position"
+        return [position for (position,) in self.db.execute(query, (document, kind))]
+
+    def head(self, document: str) -> Document:
+        """Without its blocks."""
         (head,) = self.db.execute("SELECT head FROM heads WHERE document=?", (document,)).fetchone()
+        return Document.model_validate_json(head)
+
+    def document(self, document: str) -> Document:
         rows = self.db.execute("SELECT block FROM blocks WHERE document=? ORDER BY position", (document,))
         blocks = tuple(Block.model_validate_json(block) for (block,) in rows)
-        return Document.model_validate_json(head).model_copy(update={"blocks": blocks})
+        return self.head(document).model_copy(update={"blocks": blocks})
 
     def chunking(self, document: str) -> Chunking:
         chunks = [match.chunk for match in self._matches("document=? ORDER BY position", document)]

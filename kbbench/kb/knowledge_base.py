@@ -1,9 +1,10 @@
 """A folder of documents made searchable by one pipeline."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -13,11 +14,13 @@ from kbbench.kb.access import role_list
 from kbbench.kb.catalog import FILE_NAME, Catalog, open_catalog
 from kbbench.kb.dry_run import rehearse
 from kbbench.kb.duplicates import SIMILAR, Duplicate, find_duplicates
+from kbbench.kb.export import Exported, export
 from kbbench.kb.filters import Filters
 from kbbench.kb.history import Change, changes
 from kbbench.kb.listing import list_sources, settle
 from kbbench.kb.originals import Originals
 from kbbench.kb.report import SyncReport
+from kbbench.kb.row_schema import RowSchema
 from kbbench.kb.serving import Serving
 from kbbench.kb.sync import Sync
 from kbbench.kb.view import View
@@ -141,6 +144,24 @@ class KnowledgeBase:
         """Exact and near duplicates among the documents that these roles may read."""
         with self.reading(roles) as visible:
             return find_duplicates(visible.catalog, visible.records(filters), threshold)
+
+    def export(
+        self,
+        target: str | Path,
+        roles: Roles = (),
+        filters: Filters | None = None,
+        schema: Mapping[str, Any] | str | Path | None = None,
+    ) -> Exported:
+        """Write a folder for each document. `schema` is a JSON Schema that tables' rows are checked against."""
+        rows = None if schema is None else RowSchema(schema)
+        with self.reading(roles) as visible:
+            return export(self.folder, visible.catalog, visible.records(filters), Path(target).absolute(), rows)
+
+    def check(self) -> None:
+        """Raise now whatever would keep every search from running."""
+        with self.reading() as visible:
+            self._serving.pipeline(visible.catalog)
+            self._serving.collection(visible.catalog)
 
     def sources(self) -> list[holdings.Holding]:
         """For whoever runs the base: it takes no roles."""
