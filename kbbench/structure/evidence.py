@@ -24,15 +24,20 @@ LOOK_AHEAD = 4
 """Blocks within which a heading's content begins."""
 FEWEST_RUN_INS = {".": 3, ":": 6, "": 2}
 """How often unnumbered openings that end in each mark must recur to be a habit of the document, and not emphasis."""
+MOST_REPEATS = 3
+"""A line of plain capitals that recurs more often is a party's name or a stamp."""
 FEWEST_WITH_COLON = 6
 """Fewer bold lines that end in a colon only lead in to a list or an example."""
 
 _STANDARD_SECTION = re.compile(
     rf"{REFERENCES.pattern}|acknowledge?ments?|signatures?|appendix|appendices|glossary|recitals|introduction|conclusions?"
 )
-_CALLOUT = re.compile(r"note|notice|warning|caution|danger|tip|hint|page|abstract|keywords?|indexterms|continued")
+_CALLOUT = re.compile(
+    r"note|notice|warning|caution|danger|tip|hint|page(?:\d+(?:of\d+)?)?|abstract|keywords?|indexterms|continued"
+)
 _NOT_A_TITLE = re.compile(
     r"(?i:key ?words|index terms)\s*[:.—–-]|[•◦▪■●○·*†‡–—-]\s|/s/|[(\[].*[)\]]$|\d+: |©|(?i:copyright ©)"
+    r"|(?i:(?:[$€£]|(?:dollars|amounts|shares|figures)\b)?.{0,15}\bin (?:thousands|millions|billions))"
     r"|.*(?:\w@\w|https?://|www\.)"
 )
 _STATEMENT = re.compile(
@@ -40,6 +45,7 @@ _STATEMENT = re.compile(
     r"|notes?|warning|caution|tip|important|sources?|abstract|keywords?|key words|index terms|whereas|now)\b"
 )
 _RUN_IN_END = re.compile(r"(?<!\b[A-Z])(?<!\bNo)(?<!\bInc)(?<!\bvs)\s?[.:](?=\s+[^a-z\s])")
+_BROKEN_OFF = re.compile(r" (?:in|of|to|the|under|with|by|see|this)$")
 _NEW_SENTENCE = re.compile(r" [A-Z][a-z]* [\w“\"]")
 
 
@@ -66,16 +72,21 @@ class Evidence:
         if number and number.scheme in ("A", "I") and position not in self._in_series:
             number = None  # "A Study of ..." and "I Spy".
         if end is not None and end < len(block.text):
-            return Heading(position, block.text[:end].rstrip(), Look(self.body.size, run_in=True), number)
+            return Heading(
+                position, block.text[:end].rstrip(), Look(self.body.size, run_in=True), number, page_of(block)
+            )
         look = self.typography.look(block, number.title_at if number else 0)
         over_table = any(other.kind == "table" for other in islice(self._after(position), LOOK_AHEAD - 1))
-        return Heading(position, block.text, look, number, fresh_start=over_table and self._opens_page(position))
+        return Heading(
+            position, block.text, look, number, page_of(block), fresh_start=over_table and self._opens_page(position)
+        )
 
     def by_typography(self) -> list[Heading]:
         """Short blocks in type that stands out from the body, and that the document uses to open its content."""
         found = [self.heading(p) for p in self.candidates if self._is_title_like(p)]
         found = [heading for heading in found if self._stands_out(heading)]
         opens = {heading.position: self._opens_content(heading) for heading in found}
+        repeats = Counter(heading.text for heading in found if heading.look.capitals)
         votes: Counter[Look] = Counter()
         with_colon: dict[Look, set[str]] = defaultdict(set)
         for heading in found:
@@ -88,6 +99,8 @@ class Evidence:
             if look.size > self.body.size * LARGER:
                 return votes[look] > 0
             if heading.text.endswith(":") and not look.capitals and len(with_colon[look]) < FEWEST_WITH_COLON:
+                return False
+            if not look.bold and repeats[heading.text] > MOST_REPEATS:
                 return False
             is_known = _STANDARD_SECTION.fullmatch(heading.words) is not None
             # One line in italics or a colour is emphasis; several are a style.
@@ -113,7 +126,7 @@ class Evidence:
         numbered: dict[tuple[str, int], list[Heading]] = defaultdict(list)
         unnumbered: dict[str, list[Heading]] = defaultdict(list)
         for position in self.candidates:
-            if self.blocks[position].kind == "heading":
+            if self.blocks[position].kind == "heading" or _BROKEN_OFF.search(self.blocks[position - 1].text[-12:]):
                 continue
             if number := self.numbers.get(position):
                 if position in self._in_series and (end := self._numbered_opening(position, number)):
@@ -194,10 +207,13 @@ class Evidence:
     def _is_in_sentence(self, position: int) -> bool:
         """Whether it is only the last words of the block before, or the first of the block after."""
         block = self.blocks[position]
+        is_bold = block.style is not None and block.style.bold
         after = next(self._after(position), None)
-        if after and after.kind == "paragraph" and after.text[:3].islower() and not (block.style and block.style.bold):
+        if after and after.kind == "paragraph" and after.text[:3].islower() and not is_bold:
             return " " in after.text and after.text.partition(" ")[0].isalpha() and not block.text.isupper()
         before = self.blocks[position - 1]
+        if position and before.kind in TEXT_KINDS and _BROKEN_OFF.search(before.text[-12:]) and not is_bold:
+            return True
         unfinished = position and before.kind in TEXT_KINDS and len(before.text) > 40 and not ends_sentence(before.text)
         return (
             bool(unfinished) and block.text.endswith(".") and len(block.text) < 30 and position not in self._in_series
@@ -215,6 +231,8 @@ class Evidence:
         if stop := _RUN_IN_END.search(title):
             rest = title[stop.end() :]
             return not ends_sentence(rest) and (look.bold > body.bold or is_title_case(rest))
+        if number.rank is not None and not marked and heading.position not in self._in_series:
+            return number.rank == ATTACHMENT_RANK  # Otherwise a reference to it, which happens to open a line.
         if marked:
             return not ends_sentence(title) or is_title_case(title) or number.rank is not None
         if len(title) > LONGEST_PLAIN and number.rank is None:

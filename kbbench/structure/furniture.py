@@ -1,12 +1,12 @@
 """Running headers, footers and page numbers: what repeats in place at the edge of a page."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbbench.model.document import Block, Page
-from kbbench.structure.numbering import read_number
+from kbbench.structure.numbering import DIVISIONS, read_number
 from kbbench.structure.page_labels import is_page_number, page_numbers
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER
@@ -25,7 +25,9 @@ RUN_GAP = 2
 SHORTEST_RUN = 3
 """Fewer repeats may be chance, unless the document is that short or the line is in the margin."""
 TITLE_SIZE = 1.25
-"""Against the body. In the margin, smaller type is a running head, and larger is a slide's title."""
+"""Against the body. In the margin, smaller type is a running head, and larger may be a title."""
+SLIDE_SIZE = 1.6
+"""Against the body. Type this large is a title each time that it recurs, on an upright page too."""
 WATERMARK_SHARE = 0.8
 """A line in the very same spot on this share of the pages is furniture wherever it stands."""
 
@@ -60,7 +62,10 @@ def find_furniture(blocks: Sequence[Block], pages: Sequence[Page], body_size: fl
     # On a nearly empty page, a line belongs to the edge that has fewer rows beyond it.
     rows = {(line.position, line.top): line.row for line in lines}
     lines = [line for line in lines if line.row <= rows.get((line.position, not line.top), EDGE_ROWS)]
-    found = _repeated(lines, len(by_page), body_size) | {line.position for line in lines if _is_folio(line, body_size)}
+    is_slides = 2 * sum(page.width > page.height for page in pages) > len(pages)
+    found = _repeated(_without_phrases(lines, blocks), len(by_page), body_size, is_slides) | {
+        line.position for line in lines if _is_folio(line, body_size)
+    }
     found = _outermost(lines, found | _in_running_places(lines, found, body_size))
     found |= _stamps(blocks, by_page, body_size)
     # A document of identical pages repeats everything, and that is still its content.
@@ -115,7 +120,19 @@ def _keys(line: _Line) -> Iterator[Hashable]:
             yield squash(text[: number.start]), number.value - line.page, squash(text[number.end :])
 
 
-def _repeated(lines: list[_Line], page_count: int, body_size: float) -> set[int]:
+def _without_phrases(lines: list[_Line], blocks: Sequence[Block]) -> list[_Line]:
+    """A label that is all over the text, such as `Example`, lands at the top of some pages by chance."""
+    anywhere = Counter(block.text for block in blocks if len(block.text) <= LONGEST)
+    at_edge = Counter(line.block.text for line in lines)
+    return [
+        line
+        for line in lines
+        if line.in_margin
+        or (anywhere[line.block.text] <= 2 * at_edge[line.block.text] and line.block.text.lower() not in DIVISIONS)
+    ]
+
+
+def _repeated(lines: list[_Line], page_count: int, body_size: float, is_slides: bool) -> set[int]:
     groups: dict[Hashable, list[_Line]] = defaultdict(list)
     for line in lines:
         for key in _keys(line):
@@ -132,9 +149,10 @@ def _repeated(lines: list[_Line], page_count: int, body_size: float) -> set[int]
             in_margin = all(line.in_margin for line in run) and not larger
             if pages < SHORTEST_RUN and not everywhere and not (pages == 2 and in_margin):
                 continue
-            if first.top and (larger or first.block.kind == "heading") and not (everywhere and pages > 4):
+            is_title = first.block.kind == "heading" or (larger and (is_slides or first.size > SLIDE_SIZE * body_size))
+            if first.top and is_title and not (everywhere and pages > 4):
                 continue  # A title that several slides share.
-            if first.top and style and style.bold and not everywhere:
+            if first.top and (larger or (style and style.bold)) and not (everywhere and (pages > 4 or not larger)):
                 # A section's title, repeated above its later pages, is a heading the first time.
                 run = run[1:]
             found.update(line.position for line in run if _could_run(line, everywhere))

@@ -26,6 +26,7 @@ class Heading:
     """The whole of its block, or the opening of a block that it is run into."""
     look: Look
     number: Number | None = None
+    page: int | None = None
     declared: dict[str, int] = field(default_factory=dict)
     """Its level by each outline that has it: `bookmarks`, `tags`, `contents`. 0 is listed, at no known level."""
     label: str = ""

@@ -17,16 +17,18 @@ SAME_RANK = 1.35
 """Back matter is often set a little smaller than the numbered sections that it stands beside."""
 
 _BACK_MATTER = re.compile(rf"{REFERENCES.pattern}|acknowledge?ments?|signatures?")
-_CHILDLESS = re.compile(rf"{_BACK_MATTER.pattern}|(?:tableof)?contents?|recitals?|witnesseth|whereas")
+_CHILDLESS = re.compile(rf"{_BACK_MATTER.pattern}|(?:tableof)?contents?|indexto\w+|recitals?|witnesseth|whereas")
 
 
-def nest(headings: Sequence[Heading], untitled: Mapping[int, int], title: int | None) -> dict[int, tuple[Heading, ...]]:
+def nest(
+    headings: Sequence[Heading], untitled: Mapping[int, int], title: int | None, body_size: float
+) -> dict[int, tuple[Heading, ...]]:
     """The headings that are open from each position on, outermost first.
 
     `untitled` maps a clause with no title to the heading before it in its series, whose section it ends. `title` is
     the position of the document's own title.
     """
-    tree = _Tree(headings, title)
+    tree = _Tree(headings, title, body_size)
     by_position = {heading.position: heading for heading in _without_accidents(headings)}
     return {
         position: tree.add(by_position[position]) if position in by_position else tree.close(untitled[position])
@@ -58,8 +60,8 @@ def _kind(look: Look) -> Look:
 class _Tree:
     """The open headings. Each `_depth` method says how many of them stay open above a new one, if it can tell."""
 
-    def __init__(self, headings: Sequence[Heading], title: int | None) -> None:
-        self._title = title
+    def __init__(self, headings: Sequence[Heading], title: int | None, body_size: float) -> None:
+        self._title, self._body_size = title, body_size
         self._open: list[Heading] = []
         self._next = successors({heading.position: heading.number for heading in headings if heading.number})
         self._extent = headings[-1].position if headings else 0
@@ -71,7 +73,7 @@ class _Tree:
         number = heading.number
         # Bookmarks made by hand slip, but Item 9 never lies inside Item 8.
         depth = self._series_depth(heading, number) if number and number.rank is not None else None
-        if depth is not None and heading.declared and self._open[depth].look.size != heading.look.size:
+        if depth is not None and heading.declared and self._open[depth].look.size > heading.look.size:
             depth = None
         if depth is None:
             depth = self._declared_depth(heading)
@@ -175,7 +177,12 @@ class _Tree:
         """Whether one heading is the other's parent, where no outline or series of numbers says."""
         upper, lower = above.look, below.look
         if above.number is None and _CHILDLESS.fullmatch(above.words):
-            return upper.size > lower.size and not lower.run_in and "content" not in above.words and not below.number
+            return (
+                upper.size > lower.size
+                and not lower.run_in
+                and _BACK_MATTER.fullmatch(above.words) is not None
+                and not below.number
+            )
         if above.number and self._is_unfinished(above, above.number, below):
             return True
         if upper.run_in and not lower.run_in and not (above.number and below.number):
@@ -184,6 +191,14 @@ class _Tree:
             return upper.size > lower.size
         if above.position == self._title:
             return _kind(upper) != _kind(lower)
+        if (
+            above.position + 1 == below.position
+            and not (above.number or below.number)
+            and upper.size <= self._body_size
+        ):
+            return True  # With nothing between them, the second is a subtitle.
+        if above.fresh_start and lower.bold and not lower.italic and above.page != below.page:
+            return False
         if above.number and below.number:
             opens_series = below.number.parts[-1] <= 2 and below.number.scheme != above.number.scheme
             is_lesser = below.number.scheme[0] in "(ai" or lower.run_in or not (lower.weight > upper.weight)

@@ -23,12 +23,16 @@ _JUNK = re.compile(
     r"|slide \d|presentation\d*$|print$|layout \d|admin(?:istrator)?$|user\d*$|owner$|author$|anonymous$|unspecified$)"
     r"|\.(?:docx?|pdf|pptx?|xlsx?|rtf|txt|tex|dvi|indd|qxd|qxp|fm|ps|eps|html?|odt|md)$|^\S*[_\\]\S*$"
 )
+# Stamps and letterheads, which are often set as large as the title.
 _STAMP = re.compile(
     r"(?i)(?:execution (?:copy|version)|conformed copy|(?:strictly )?confidential(?: treatment.*)?|draft"
+    r"|(?:in the )?(?:united states|u\.s\.) .{0,40}(?:commission|court|department|office)(?: washington.*)?"
     r"|for immediate release|(?:news|press) release)\W*$|arxiv:|\[?\*"
 )
 _FIRST_SECTION = re.compile(rf"{CONTENTS_TITLE.pattern}|abstract|introduction|recitals?|witnesseth")
 _BYLINE = re.compile(r"(?:By|Authors?:|(?:Written|Prepared) by:?)\s+([^\W\d_][^:_/]{3,100})")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_COMPANY = re.compile(r"(?i)(?:inc|corp|corporation|llc|ltd|limited|plc|gmbh)\.?$")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = re.compile(
@@ -68,7 +72,8 @@ def find_title(blocks: Sequence[Block], typography: Typography, declared: str) -
         if (look.bold + look.capitals + look.centred >= 2 or blocks[position].kind == "heading")
         and (look.centred or not any(map(is_prose, blocks[:position])))
     )
-    return next(chain(named, standing_out), None)
+    # The parties' names often stand above it.
+    return next(chain(named, sorted(standing_out, key=lambda p: bool(_COMPANY.search(blocks[p].text)))), None)
 
 
 def _is_content(block: Block) -> bool:
@@ -85,7 +90,9 @@ def _could_be_title(text: str) -> bool:
     number = read_number(text)
     if len(text) > LONGEST_TITLE or (number and number.scheme not in ("A", "I")) or _STAMP.match(text):
         return False
-    return not (text.endswith((".", "。", ":")) and not is_title_case(text))
+    return is_title_case(text) or not (
+        text.endswith((".", "。", ":")) or (text.isupper() and len(text) > PROSE_CHARACTERS)
+    )
 
 
 def read_metadata(document: Document, printed_title: str) -> dict[str, str]:
@@ -100,7 +107,8 @@ def read_metadata(document: Document, printed_title: str) -> dict[str, str]:
         title = _title(document.title.strip(), printed_title, printed)
         author = byline or _author(document.author.strip(), printed)
         # A file's date is often only the day on which it was printed or saved again.
-        date = _printed_date(lines) or (document.date if document.date[:4] in printed else "")
+        years = _YEAR.findall(" ".join(opening))
+        date = _printed_date(lines) or (document.date if document.date[:4] in years else "")
     return {"title": " ".join(title.split()), "author": author, "date": date, "language": _language(document)}
 
 

@@ -26,7 +26,11 @@ LARGEST_STEP = 2
 """Numbers this close are one series: a single heading may have been missed or left out."""
 
 _ROMAN = r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_SPELLED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split()  # noqa: SIM905
+_SPELLED = re.findall(
+    r"\w+",
+    "one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty",
+)
 _HAN_DIGITS = "一二三四五六七八九"
 _GAP = r"(?:\s*[.:)\-–—]+\s*|\s+|$)"
 _NAMED = re.compile(
@@ -116,7 +120,7 @@ def successors(numbers: Mapping[int, Number]) -> dict[int, int]:
 
 def in_series(numbers: Mapping[int, Number], following: Mapping[int, int]) -> set[int]:
     """The places whose number is more than chance. Letters must count from the start, or they may be initials."""
-    found = {place for place, number in numbers.items() if len(number.parts) > 1}
+    found = {place for place, number in numbers.items() if len(number.parts) > 1 and number.rank is None}
     for place in sorted(following):
         number = numbers[place]
         if place in found or number.scheme not in ("A", "A.", "I", "I.") or number.parts == (1,):

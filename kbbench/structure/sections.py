@@ -97,14 +97,15 @@ class Sections(Structure):
             "contents": match_contents(blocks, contents) if self.contents and document.pages else {},
         }
         for outline, matches in outlines.items():
-            for position, match in matches.items():
-                headings.setdefault(position, evidence.heading(position, match.end)).declared[outline] = match.level
+            for position in matches.keys() - contents.positions:
+                level, end = matches[position]
+                headings.setdefault(position, evidence.heading(position, end)).declared[outline] = level
         if not self.numbering or (tagged and not document.pages):
             for heading in headings.values():
                 heading.number = None
         kept = without_front_matter(with_labels(headings, blocks), blocks, title, min(contents.positions, default=None))
         kept = without_lookalikes(kept, blocks, typography.body)
-        return nest(kept, evidence.untitled(kept), title)
+        return nest(kept, evidence.untitled(kept), title, typography.body.size)
 
 
 def _placed(blocks: Sequence[Block], opened: Mapping[int, tuple[Heading, ...]]) -> list[Block]:

@@ -9,6 +9,10 @@ _SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]»」]*\d{0,2}$")
 _MINOR_WORDS = frozenset(
     "a an and as at by for from in into of on or per than that the to under upon via vs with without etc".split()  # noqa: SIM905
 )
+_VERBS = frozenset({"is", "are", "has", "have", "shall", "will", "must", "may", "means", "denotes"})
+"""They show a sentence, however many of its words are defined terms."""
+LONGEST_SHOUTED = 10
+"""Words. Past it, capitals with a verb among them are a legal notice."""
 
 
 def squash(text: str) -> str:
@@ -23,6 +27,8 @@ def ends_sentence(text: str) -> bool:
 def is_title_case(text: str) -> bool:
     """Whether every word that a title would capitalise is capitalised, allowing for one slip in four."""
     words = [word for word in _LETTERS.findall(text) if word not in _MINOR_WORDS]
+    if not _VERBS.isdisjoint(words) or (len(words) > LONGEST_SHOUTED and not _VERBS.isdisjoint(map(str.lower, words))):
+        return False
     return bool(words) and words[0][0].isupper() and 4 * sum(word.islower() for word in words) <= len(words)
 
 

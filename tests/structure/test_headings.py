@@ -1,6 +1,6 @@
 import pytest
 
-from kbbench.model.document import Block, Document, Locator, Page
+from kbbench.model.document import Block, Document, Locator, Page, Style
 from kbbench.model.formats import File
 from kbbench.parsers.base import Parser
 from kbbench.structure.sections import Sections
@@ -78,7 +78,7 @@ def test_what_lies_between_two_items_belongs_to_the_first_however_it_is_set():
 def contract():
     return typeset(
         [
-            bold("ARTICLE I<br/>PAYMENT", centred=True),
+            bold("ARTICLE I PAYMENT", centred=True),
             text(f"1.1 <u>Invoices</u>. {sentences(0)}"),
             text(f"1.2 Late Fees. {sentences(1)}"),
             text(f"(a) <b>Interest on arrears.</b> {sentences(2)}"),
@@ -181,3 +181,26 @@ def test_numbers_nest_the_headings_of_a_parser_that_puts_all_at_one_level():
     ]
     document = Sections().recover(Document(blocks=tuple(blocks), pages=(Page(number=1),)))
     assert tree(document) == ["1 Fees", "  1.1 Late fees", "2 Term"]
+
+
+def test_a_statement_that_opens_its_page_closes_the_report_before_it_and_holds_no_notes():
+    style, body = Style(size=10, bold=True), Style(size=10, lines=3)
+    parts = [(1, "AUDITOR'S REPORT"), (1, "OPINION OF THE AUDITOR"), (2, "Balance Sheet"), (3, "Accounting Policies")]
+    blocks = []
+    for page, title in parts:
+        place = (Locator(page=page),)
+        blocks.append(Block(kind="paragraph", text=title, style=style, locators=place))
+        if page == 2:
+            blocks.append(Block(kind="paragraph", text="$ in millions", style=style, locators=place))
+            blocks.append(Block.table([["", "2021"], ["Cash", "12"]], locators=place))
+        else:
+            blocks.append(Block(kind="paragraph", text=sentences(len(blocks)), style=body, locators=place))
+    document = Sections().recover(Document(blocks=tuple(blocks), pages=tuple(Page(number=n) for n in (1, 2, 3))))
+    assert [block.section_path for block in document.blocks if block.rows] == [("Balance Sheet",)]
+    assert document.blocks[-1].section_path == ("Accounting Policies",)
+
+
+def test_initials_in_a_list_of_references_are_not_lettered_headings():
+    cited = [text(f"{initial}. Example and Z. Sample. Silt and tides, {n}.") for n, initial in enumerate("ABCD", 2001)]
+    story = [*sections(bold("1 Method", 12), bold("2 Results", 12)), bold("References", 12), *cited]
+    assert tree(recover(typeset(story))) == ["1 Method", "2 Results", "References"]
