@@ -133,7 +133,9 @@ def _number_column(
     else:
         bracketed = _BRACKETED.search(name)
         unit = bracketed[1] if bracketed and not _SCALE.search(name) else ""
-    scale = None if unit == "%" else _SCALE.search(name) or _SCALE.search(context)
+    # A caption's "in millions" is about amounts, not about a column that has a unit of another kind.
+    is_amount = not unit or (unit == first and unit not in "%‰")
+    scale = _SCALE.search(name) or _SCALE.search(context) if is_amount else None
     column = Column(name=name, type="number", unit=unit, scale=scale[1].lower() + "s" if scale else "")
     if not any(number.ambiguous for number in numbers):
         return column

@@ -69,6 +69,8 @@ def _is_one_row(band: Sequence[Line]) -> bool:
 
 def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]]:
     """Rows of lines that no rule parts. `edges` has the right edge of each column."""
+    if spaced := _spaced_rows(band):
+        return spaced
     if _is_bottom_aligned(band):
         ends = [i for i, line in enumerate(band, 1) if line.phrases[0].first == 0]
         return [list(band[start:end]) for start, end in pairwise([0, *ends])]
@@ -91,6 +93,16 @@ def split_band(band: Sequence[Line], edges: dict[int, float]) -> list[list[Line]
         rows[-1].append(line)
         above.update({phrase.first: phrase for phrase in line.phrases})
     return rows
+
+
+def _spaced_rows(band: Sequence[Line]) -> list[list[Line]]:
+    """The groups between the wider gaps, if each has just one line with a label: then spacing alone tells the rows."""
+    gaps = [below.y0 - above.y1 for above, below in pairwise(band)]
+    wide = max(min(gaps, default=0), -0.2 * band[0].height) + 2 * ROW_PADDING * band[0].height
+    starts = [0, *(i for i, gap in enumerate(gaps, 1) if gap > wide), len(band)]
+    groups = [list(band[start:end]) for start, end in pairwise(starts)]
+    is_row = (sum(line.phrases[0].first == 0 for line in group) == 1 and not _holds_rows(group) for group in groups)
+    return groups if len(groups) > 1 and all(is_row) else []
 
 
 def _is_bottom_aligned(band: Sequence[Line]) -> bool:
