@@ -13,6 +13,7 @@ from kbbench.parsers.layout.order import MARGIN, Item, regions, split_margins, s
 from kbbench.parsers.layout.paragraphs import Paragraph, Setting, paragraphs
 from kbbench.parsers.layout.sheets import Sheet
 from kbbench.parsers.layout.tables import find_tables
+from kbbench.parsers.layout.tables.model import TableModel
 
 SIDE_MARGIN = 0.08
 """The share of a page's width in which sideways text is a stamp or a tab."""
@@ -20,10 +21,10 @@ MARGIN_GAP = 4
 """In ems, the gap that parts a running title from the page number on its line."""
 
 
-def compose(sheet: Sheet, tables: bool) -> tuple[list[Block], int]:
+def compose(sheet: Sheet, tables: bool, model: TableModel | None = None) -> tuple[list[Block], int]:
     """The blocks, and the number of columns' worth of regions that they were read in."""
     body = main_face(sheet.runs) if sheet.runs else Face(10)
-    solids, runs = _solids(sheet, body, tables)
+    solids, runs = _solids(sheet, body, tables, model)
     items = stretches([run for run in runs if not run.rotation])
     # A picture with text over it must not close the gutter between that text's columns.
     floating = [s for s in solids if s.block and s.block.kind == "figure" and any(holds(s, item) for item in items)]
@@ -49,7 +50,7 @@ def compose(sheet: Sheet, tables: bool) -> tuple[list[Block], int]:
     return blocks, len(columns)
 
 
-def _solids(sheet: Sheet, body: Face, tables: bool) -> tuple[list[Item], list[Run]]:
+def _solids(sheet: Sheet, body: Face, tables: bool, model: TableModel | None) -> tuple[list[Item], list[Run]]:
     """Tables, filled fields and figures, and the runs that are part of none."""
     solids: list[Item] = []
     taken: set[Run] = set()
@@ -63,7 +64,8 @@ def _solids(sheet: Sheet, body: Face, tables: bool) -> tuple[list[Item], list[Ru
         solids.append(Item(*box, order, [], block.model_copy(update={"locators": (sheet.locator(box),)})))
         taken.update(runs)
 
-    for table, positions in find_tables(sheet.runs, sheet.rules, sheet.fills) if tables and sheet.runs else ():
+    drawn = sheet.rules, sheet.fills, sheet.drawings.curves
+    for table, positions in find_tables(sheet.runs, *drawn, model.recognise if model else None) if tables else ():
         own = [sheet.runs[i] for i in positions]
         add(table, table.locators[0].box or bounds(own), own)
     grids = list(solids)

@@ -16,6 +16,8 @@ class LayoutParser(Parser):
 
     tables: bool = True
     """Find tables. Otherwise their text is read line by line."""
+    table_model: str | None = None
+    """A model, such as `microsoft/table-transformer-structure-recognition`, that reads the cells of each table."""
     ocr: bool = True
     """Read scanned and garbled pages from their pictures. Otherwise they are marked `unread`."""
     vision: Endpoint | None = None

@@ -12,6 +12,8 @@ from kbbench.parsers.declared import declared, page_label
 from kbbench.parsers.layout.composition import compose
 from kbbench.parsers.layout.routing import is_blank, trouble, with_recognised_text
 from kbbench.parsers.layout.sheets import Sheet, read_sheet
+from kbbench.parsers.layout.tables.cells import mended
+from kbbench.parsers.layout.tables.model import TableModel
 from kbbench.parsers.layout.vision import described, transcribe
 from kbbench.progress import progress
 
@@ -48,7 +50,9 @@ def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser", tagged: b
     confidence = None
     if lane and options.ocr:
         sheet, confidence = with_recognised_text(pdf, sheet)
-    blocks, columns = compose(sheet, options.tables)
+    blocks, columns = compose(
+        sheet, options.tables, TableModel(options.table_model, pdf, sheet) if options.table_model else None
+    )
 
     status: PageStatus
     if not lane:
@@ -82,6 +86,9 @@ def _rejoined(blocks: list[Block]) -> tuple[Block, ...]:
     broken = [i for i, block in enumerate(blocks) if BREAK in block.text]
     spelling = Spelling(block.text for block in blocks if broken)
     for i in broken:
+        if blocks[i].rows:
+            blocks[i] = mended(blocks[i], spelling)
+            continue
         text, style = blocks[i].text, blocks[i].style
         if style and BREAK in text[: style.lead]:
             style = style.model_copy(update={"lead": len(spelling.mend(text[: style.lead]))})

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Locator
+from kbbench.model.hyphens import BREAK, Spelling
 from kbbench.parsers.layout.characters import separator
 from kbbench.parsers.layout.geometry import Run, bounds
 
@@ -46,6 +47,15 @@ def unwrap(lines: Iterable[str]) -> str:
     """The lines of one cell as one text."""
     text = ""
     for line in lines:
+        if text[-1:] == "-" and text[-2:-1].isalpha() and line[0].isalpha():
+            text = text[:-1] + BREAK + line
+            continue
         is_broken = len(text) > 1 and text[-1] in "-–/" and text[-2] != " "
         text += line if not text or is_broken else separator(text, line) + line
     return _SPACE_BEFORE_SUFFIX.sub("", text) if text[-1:] in ")%" else text
+
+
+def mended(table: Block, spelling: Spelling) -> Block:
+    """The table with words made whole that a line break had cut."""
+    rows = [[spelling.mend(cell) for cell in row] for row in table.rows or ()]
+    return Block.table(rows, table.header_rows, merged=table.merged, locators=table.locators)

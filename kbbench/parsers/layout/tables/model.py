@@ -1,24 +1,26 @@
 """Reads a table's rows, columns and spans from its picture, with a Table Transformer model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pypdfium2 import PdfDocument
 
 from kbbench.errors import ConfigError
 from kbbench.hub import model_folder
 from kbbench.model.document import Box
+from kbbench.page_images import POINTS_PER_INCH, render
 from kbbench.parsers.layout.geometry import Area, Run, bounds, holds
+from kbbench.parsers.layout.sheets import Sheet
 from kbbench.parsers.layout.tables.cells import Cell, Table, unwrap
 from kbbench.parsers.layout.tables.lines import cell_lines, words_of
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 ROW, COLUMN, HEADER, SPAN = "table row", "table column", "table column header", "table spanning cell"
 MARGIN = 16
 """Points of white around the table: the model was trained on crops with a margin."""
+PADDING = 3
 LONGEST_SIDE = 1000
 """Pixels, as in the model's training."""
 CONFIDENT = 0.5
@@ -30,8 +32,8 @@ Band = tuple[float, float]
 @dataclass(frozen=True)
 class TableModel:
     model: str
-    picture: Callable[[Box], "Image"]
-    """A picture of one box of the page."""
+    pdf: PdfDocument
+    sheet: Sheet
 
     def recognise(self, table: Table) -> Table:
         """The same text in the model's cells. Where the model sees no rows and columns, the table stays as it was."""
@@ -67,8 +69,12 @@ class TableModel:
 
         x0, y0, x1, y1 = box[0] - MARGIN, box[1] - MARGIN, box[2] + MARGIN, box[3] + MARGIN
         scale = LONGEST_SIDE / max(x1 - x0, y1 - y0)
-        size = max(1, round((box[2] - box[0]) * scale)), max(1, round((box[3] - box[1]) * scale))
-        image = ImageOps.expand(self.picture(box).convert("RGB").resize(size), round(MARGIN * scale), "white")
+        # Only the table and its outer rules are drawn: a caption in the margin would be taken for a row.
+        shown = self.sheet.locator((box[0] - PADDING, box[1] - PADDING, box[2] + PADDING, box[3] + PADDING)).box
+        crop = render(self.pdf, self.sheet.number, scale * POINTS_PER_INCH, shown)
+        image = ImageOps.expand(
+            crop.rotate(self.sheet.rotation, expand=True), round((MARGIN - PADDING) * scale), "white"
+        )
         pixels = torch.tensor((np.asarray(image) / 255 - MEAN) / DEVIATION, dtype=torch.float32)
         network = _network(self.model)
         with torch.inference_mode():
