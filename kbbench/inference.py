@@ -64,7 +64,9 @@ def pair_logits(model: str, first: str, second: str) -> list[float]:
 @cache
 def _load(model: str, generates: bool) -> Loaded:
     import torch
-    import transformers as tf
+    import transformers
+
+    tf: Any = transformers  # Its logging switches have no annotations.
 
     folder = weights_folder(model)
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
