@@ -37,6 +37,7 @@ def leaderboard(report: "Report") -> Table:
     table = _metrics(report, [*wanted, "tokens_delivered"])
     faults = [_faults(report.results[name].metrics) for name in report.ranked]
     note = "★ the choice. Delivered is the recall of what a search returns, and tokens its mean size."
+    note += " Figures include the held-out questions." * bool(report.rules.holdout)
     return Table([*table.columns, "faults"], [[*row, each] for row, each in zip(table.rows, faults, strict=True)], note)
 
 
