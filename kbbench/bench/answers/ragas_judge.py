@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 from pydantic import BaseModel
@@ -43,9 +44,10 @@ def context_recall(endpoint: Endpoint, question: str, gold: str, contexts: Seque
 
 def _run(scoring: Coroutine[Any, Any, Any]) -> float:
     # A notebook's own thread already runs an event loop. Not waiting at shutdown lets Ctrl-C through at once.
+    # The context carries which files the cached replies quote, so that they can be erased with them.
     thread = ThreadPoolExecutor(1)
     try:
-        score = float(thread.submit(asyncio.run, scoring).result().value)
+        score = float(thread.submit(copy_context().run, asyncio.run, scoring).result().value)
     finally:
         thread.shutdown(wait=False)
     if not math.isfinite(score):

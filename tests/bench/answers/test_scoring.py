@@ -7,6 +7,7 @@ from kbbench.answerers.citations import checked_answer, no_answer
 from kbbench.bench.answers.scoring import AnswerScores, Judge, score_answer, summarise
 from kbbench.model.passage import Answer
 from kbbench.model.question import Evidence, Question
+from kbbench.store import default_store, derived_from
 from tests.support.answers import POLICY, SENSOR, passages, ragas_model
 from tests.support.endpoint import serve, status
 
@@ -110,3 +111,11 @@ def test_a_judges_failure_scores_zero_and_is_counted(server, steps, cause):
 def test_finding_no_passage_scores_zero_without_a_call(server):
     scores = score_answer(server.judge, MEALS, no_answer([]))
     assert (set(scores.metrics.values()), scores.failures, server.requests) == ({0}, {}, [])
+
+
+def test_the_judges_cached_replies_are_erased_with_their_document(server, empty_cache):
+    with derived_from("a-files-hash"):
+        score_answer(server.judge, MEALS, HALF)
+    assert any(b"Hotels are free" in path.read_bytes() for path in empty_cache.iterdir())
+    default_store().erase({"a-files-hash"})
+    assert not any(b"Hotels are free" in path.read_bytes() for path in empty_cache.iterdir())
