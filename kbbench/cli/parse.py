@@ -22,15 +22,17 @@ def parse(
     password: str | None,
     as_json: bool,
 ) -> None:
-    """Parse one file and recover its structure."""
+    """Parse one file and recover its structure.
+
+    Prints its body as Markdown, and an extraction report on standard error.
+    """
     from kbbench.kb.reading import read_document
     from kbbench.pipeline import Pipeline, parse_override
+    from kbbench.structure.report import extraction_report
 
     pipeline = Pipeline.load(pipeline_file) if pipeline_file else Pipeline.default()
     overrides = ({"parser": {"use": parser}} if parser else {}) | dict(map(parse_override, settings))
     document = read_document(path, pipeline.with_overrides(overrides), password)
-    if unread := [str(page.number) for page in document.pages if page.status == "unread"]:
-        click.echo(f"{path.name}: something visible could not be read on these pages: {', '.join(unread)}.", err=True)
     if as_json:
         print_json(document.as_json())
         return
@@ -38,3 +40,4 @@ def parse(
         if block.kind != "furniture" and block.text:
             hashes = "#" * (len(block.section_path) + 1) + " " if block.kind == "heading" else ""
             click.echo(f"{hashes}{block.text}\n")
+    click.echo(extraction_report(document), err=True)

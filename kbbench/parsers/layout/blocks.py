@@ -12,6 +12,7 @@ from kbbench.parsers.layout.lines import BULLET, ENUMERATOR, Line, main_face, ma
 from kbbench.parsers.layout.paragraphs import Paragraph
 
 FOOTNOTE_MARK = re.compile(r"[*†‡]+ ?\w|\d{1,3} [A-Z“\"]|[⁰¹²³⁴-⁹]")
+TYPED_RULE = re.compile(r"[_=—–-]{10,}")
 SMALL_PRINT = 0.93
 BLACK = ("#000000", "")
 LONGEST_HEADING = 300
@@ -68,6 +69,8 @@ def block_of(paragraph: Paragraph, place: Locator, underlines: Underlines, footn
         kind = "heading"
     elif paragraph.role != "text":
         kind = paragraph.role
+    elif TYPED_RULE.fullmatch(text):
+        kind = "furniture"
     elif footnote:
         kind = "footnote"
     elif BULLET.match(text) or ENUMERATOR.match(text):

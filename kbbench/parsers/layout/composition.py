@@ -8,6 +8,7 @@ from kbbench.parsers.layout.blocks import SMALL_PRINT, Underlines, block_of, cou
 from kbbench.parsers.layout.figures import find_figures
 from kbbench.parsers.layout.forms import labelled
 from kbbench.parsers.layout.geometry import Area, Face, Run, bounds, holds, turn
+from kbbench.parsers.layout.hidden import line_numbers
 from kbbench.parsers.layout.lines import Line, is_right_to_left, lines_of, main_face
 from kbbench.parsers.layout.order import MARGIN, Item, regions, split_margins, stretches
 from kbbench.parsers.layout.paragraphs import Paragraph, Setting, paragraphs
@@ -17,6 +18,8 @@ from kbbench.parsers.layout.tables.model import TableModel
 
 SIDE_MARGIN = 0.08
 """The share of a page's width in which sideways text is a stamp or a tab."""
+SHORTEST_NOTE = 45
+"""Characters. A shorter line that opens with a number and is no sentence is a running footer."""
 MARGIN_GAP = 4
 """In ems, the gap that parts a running title from the page number on its line."""
 
@@ -25,7 +28,8 @@ def compose(sheet: Sheet, tables: bool, model: TableModel | None = None) -> tupl
     """The blocks, and the number of columns' worth of regions that they were read in."""
     body = main_face(sheet.runs) if sheet.runs else Face(10)
     solids, runs = _solids(sheet, body, tables, model)
-    items = stretches([run for run in runs if not run.rotation])
+    numbers = line_numbers(runs, sheet.height)
+    items = stretches([run for run in runs if not run.rotation and run not in numbers])
     # A picture with text over it must not close the gutter between that text's columns.
     floating = [s for s in solids if s.block and s.block.kind == "figure" and any(holds(s, item) for item in items)]
     items += [solid for solid in solids if solid not in floating]
@@ -44,9 +48,9 @@ def compose(sheet: Sheet, tables: bool, model: TableModel | None = None) -> tupl
     ]
     blocks += [solid.block for solid in floating if solid.block]
     blocks += _sideways([run for run in runs if run.rotation], sheet, setting)
-    if sheet.hidden:
-        text = " ".join(run.text for run in sheet.hidden)
-        blocks.append(Block(kind="furniture", text=text, locators=(sheet.locator(bounds(sheet.hidden)),)))
+    for aside in filter(None, (numbers, sheet.hidden)):
+        text = " ".join(run.text for run in aside)
+        blocks.append(Block(kind="furniture", text=text, locators=(sheet.locator(bounds(aside)),)))
     return blocks, len(columns)
 
 
@@ -119,7 +123,7 @@ def _footnotes(flow: list[Paragraph | Block], body: Face, height: float) -> set[
             and line.x0 < first.x1
             and len(line.text) > 20
             for line in below
-        ) and (first.marked or len(first.text) > 20):
+        ) and (first.marked or len(first.text) > SHORTEST_NOTE or first.text.endswith(".")):
             found.add(i)
     return found
 

@@ -39,8 +39,8 @@ class Glyphs:
     runs: list[Run] = field(default_factory=list)
     """In the order in which they are drawn. The sets below are of these."""
     invisible: set[Run] = field(default_factory=set)
-    overlaid: set[Run] = field(default_factory=set)
-    """Diagonal or translucent."""
+    diagonal: set[Run] = field(default_factory=set)
+    translucent: set[Run] = field(default_factory=set)
     garbled: set[Run] = field(default_factory=set)
     rotation: int = 0
     """How far the page must be turned clockwise, from how it is stored, for most of its text to be upright."""
@@ -72,14 +72,15 @@ def upright(crop: tuple[float, float, float, float], rotation: int) -> Floats:
 def read_glyphs(page: int, crop: tuple[float, float, float, float], tagged: bool) -> Glyphs:
     """The text of an open PDFium text page."""
     codes = _codes(page)
-    index = np.flatnonzero((codes != 32) & (codes != 160) & (codes != 13) & (codes != 10) & (codes != 9))
+    inner = _inside_words(codes)
+    index = np.flatnonzero(~inner & (codes != 32) & (codes != 160) & (codes != 13) & (codes != 10) & (codes != 9))
     if not len(index):
         return Glyphs()
     boxes = gather("FPDFText_GetLooseCharBox", np.float32, 4, page, index.tolist())
     boxes[~np.isfinite(boxes)] = 0
     index, boxes = _without_artefacts(codes, index, boxes[:, [0, 3, 2, 1]])
     alone = _right_to_left(codes[index])
-    starts = _piece_starts(index, boxes, alone)
+    starts = _piece_starts(index, boxes, alone, inner[index[:-1] + 1])
     firsts, ends = index[starts].tolist(), np.append(starts[1:], len(index))
     pieces = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
     kind = _types(page, firsts, pieces)
@@ -134,7 +135,8 @@ def read_glyphs(page: int, crop: tuple[float, float, float, float], tagged: bool
     opacity, mode = kind.color[heads] & 255, kind.mode[heads]
     unpainted = (mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE) | (mode == raw.FPDF_TEXTRENDERMODE_CLIP) | (opacity == 0)
     found.invisible = set(compress(found.runs, unpainted.tolist()))
-    found.overlaid = set(compress(found.runs, (slanted[heads] | (opacity < TRANSLUCENT)).tolist()))
+    found.diagonal = set(compress(found.runs, slanted[heads].tolist()))
+    found.translucent = set(compress(found.runs, (opacity < TRANSLUCENT).tolist()))
     for entries in by_font.values():
         runs, sources, errors = zip(*entries, strict=True)
         if is_garbled(" ".join(sources), runs[0].face, unmapped=2 * sum(errors) > len(errors)):
@@ -155,6 +157,13 @@ def _codes(page: int) -> NDArray[np.uint32]:
             codes[i] = ord("-")
     codes[codes > 0x10FFFF] = 0xFFFD
     return codes
+
+
+def _inside_words(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    """Small letters between two others, whose boxes tell nothing new, unless they may be a ligature or struck twice."""
+    small = (codes >= ord("a")) & (codes <= ord("z"))
+    plain = small[:-1] & small[1:] & (codes[:-1] != codes[1:]) & (codes[:-1] != ord("f"))
+    return np.concatenate([[False], plain[:-1] & plain[1:], [False]])[: len(codes)]
 
 
 def _without_artefacts(
@@ -183,15 +192,19 @@ def _right_to_left(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
     )
 
 
-def _piece_starts(index: NDArray[np.intp], boxes: NDArray[Any], alone: NDArray[np.bool_]) -> NDArray[np.intp]:
-    x0, y0, x1, y1 = boxes.T
+def _piece_starts(
+    index: NDArray[np.intp], boxes: NDArray[Any], alone: NDArray[np.bool_], bridged: NDArray[np.bool_]
+) -> NDArray[np.intp]:
+    x0, y0, x1, y1 = np.ascontiguousarray(boxes.T)
     height, width = (y1 - y0)[1:], (x1 - x0)[1:]
     gap = x0[1:] - x1[:-1]
     level = (np.abs(np.diff(y0)) < JUMP * height) & (np.abs(np.diff(y1)) < JUMP * height)
     across = level & (gap < JUMP * height) & (x0[1:] >= x0[:-1])
     plumb = (np.abs(np.diff(x0)) < JUMP * width) & (np.abs(np.diff(x1)) < JUMP * width)
     along = plumb & (np.minimum(np.abs(y0[1:] - y1[:-1]), np.abs(y1[1:] - y0[:-1])) < JUMP * width)
-    return np.flatnonzero(np.append(True, (np.diff(index) > 1) | ~(across | along) | alone[1:] | alone[:-1]))
+    return np.flatnonzero(
+        np.append(True, ~bridged & ((np.diff(index) > 1) | ~(across | along) | alone[1:] | alone[:-1]))
+    )
 
 
 def _types(page: int, firsts: list[int], pieces: NDArray[Any]) -> _Type:

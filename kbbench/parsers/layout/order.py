@@ -91,12 +91,12 @@ def split_margins(items: list[Item], height: float, em: float) -> tuple[list[Ite
     return head, body, foot
 
 
-def _bands(items: list[Item]) -> list[list[Item]]:
-    """Groups, from the top, that a level line across the page could part."""
+def _bands(items: list[Item], overlap: float = 0.5) -> list[list[Item]]:
+    """Groups, from the top, that a level line could part while cutting off less than `overlap` of any item."""
     bands: list[list[Item]] = []
     bottom = 0.0
     for item in sorted(items, key=lambda item: item.y0):
-        if bands and item.middle < bottom:
+        if bands and item.y0 + overlap * (item.y1 - item.y0) < bottom:
             bands[-1].append(item)
             bottom = max(bottom, item.y1)
         else:
@@ -158,7 +158,7 @@ def _columns(items: list[Item], x: float, em: float, right_to_left: bool) -> lis
     left, right = [item for item in items if item.x0 < x], [item for item in items if item.x0 >= x]
     if not left or not right or min(_width(left), _width(right)) < NARROWEST_COLUMN * em:
         return []
-    if min(i.y0 for i in left) >= max(i.y1 for i in right) or min(i.y0 for i in right) >= max(i.y1 for i in left):
+    if not any(min(i.x0 for i in band) < x <= max(i.x0 for i in band) for band in _bands(items, overlap=0)):
         return []
     first, second = (right, left) if right_to_left else (left, right)
     drawn = sorted((item for item in items if item.runs), key=lambda item: item.order)

@@ -137,6 +137,8 @@ def _continues(paragraph: Paragraph, line: Line, role: Role, tag: Tag | None, fu
     ended = bool(SENTENCE_END.search(upper.text[-6:]))
     flows = not ended and (line.text[0].islower() or upper.text[-1] in ",-")
     widest = setting.widest_step(large) * (MID_SENTENCE_GAP if full and flows and role == "text" else 1)
+    if len(paragraph.lines) > 1 and full and not ended:
+        widest = max(widest, 1.05 * (upper.baseline - paragraph.lines[-2].baseline))
     if step > widest or line.x0 > upper.x1 or line.x1 < upper.x0 or line.marked:
         return False
     if role != "text":
@@ -148,7 +150,7 @@ def _continues(paragraph: Paragraph, line: Line, role: Role, tag: Tag | None, fu
     )
     if large > small * setting.same_size and not runs_on:
         return False
-    if _opens_item(upper, line, full, ended) or LEADERS.search(upper.text[-16:]):
+    if _opens_item(upper, line, full, ended) or _is_entry(upper):
         return False
     if _changes_type(paragraph, line) and not (full and not ended and (flows or len(paragraph.lines) > 1)):
         return False
@@ -186,6 +188,14 @@ def _opens_item(upper: Line, line: Line, full: bool, ended: bool) -> bool:
         or (outdented and line.text[0] != "(")
         or bool(ITEM_END.search(upper.text[-6:]))
     )
+
+
+def _is_entry(line: Line) -> bool:
+    """Whether it ends as a line of a contents page does, with a number set off by dots or a wide gap."""
+    last = line.runs[-1]
+    if len(line.runs) > 1 and last.text.isdigit() and last.x0 - line.runs[-2].x1 > 2 * last.face.size:
+        return True
+    return bool(LEADERS.search(line.text[-16:]))
 
 
 def _looks(face: Face) -> tuple[bool, bool, str, str]:

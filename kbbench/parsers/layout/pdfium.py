@@ -55,7 +55,7 @@ def gather(name: str, dtype: type[np.generic], width: int, *arguments: int | Seq
 
 @cache
 def _unchecked(name: str) -> tuple[Callable[..., Any], tuple[bool, ...]]:
-    """A function that converts no arguments, so pointers must be given as such, and which of its arguments those are."""
+    """A function that converts no arguments, and which of its arguments must therefore be given as pointers."""
     declared = function(name)
     call: Any = ctypes.PYFUNCTYPE(declared.restype)(address(declared))
     call.argtypes = None

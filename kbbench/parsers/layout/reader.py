@@ -1,5 +1,8 @@
 """A whole PDF, one page at a time."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from pypdfium2 import PdfDocument, PdfiumError
@@ -20,6 +23,7 @@ from kbbench.progress import progress
 if TYPE_CHECKING:
     from kbbench.parsers.layout.parser import LayoutParser
 
+PAGES_BETWEEN_COLLECTIONS = 20
 FRONT_MATTER = 15
 """Tags are slow to read, and those that declare no heading in this many pages are not worth reading further."""
 
@@ -27,7 +31,11 @@ FRONT_MATTER = 15
 def read_pdf(file: File, options: "LayoutParser") -> Document:
     blocks: list[Block] = []
     pages, declares_headings = [], False
-    with open_pdf(file.data, file.password) as pdf, progress(f"Pages of {file.name}", len(pdf)) as advance:
+    with (
+        open_pdf(file.data, file.password) as pdf,
+        progress(f"Pages of {file.name}", len(pdf)) as advance,
+        _gc_paused(),
+    ):
         pdf.init_forms()
         for number in range(1, len(pdf) + 1):
             page, found = _read_page(pdf, number, options, tagged=declares_headings or number <= FRONT_MATTER)
@@ -35,7 +43,21 @@ def read_pdf(file: File, options: "LayoutParser") -> Document:
             blocks += found
             declares_headings = declares_headings or any(block.level for block in found)
             advance(1)
+            if number % PAGES_BETWEEN_COLLECTIONS == 0:
+                gc.collect(0)
         return declared(pdf).model_copy(update={"blocks": _rejoined(blocks), "pages": tuple(pages)})
+
+
+@contextmanager
+def _gc_paused() -> Iterator[None]:
+    """A page makes thousands of short-lived objects, which set off full collections that find nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser", tagged: bool = True) -> tuple[Page, list[Block]]:

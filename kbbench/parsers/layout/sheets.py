@@ -4,23 +4,21 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
+from PIL.Image import Image
 from pypdfium2 import PdfDocument, PdfPage
 
 from kbbench.model.document import Box, Locator
-from kbbench.page_images import open_pdf
-from kbbench.parsers.layout.drawings import WHITE, Drawings, read_drawings
+from kbbench.page_images import open_pdf, render
+from kbbench.parsers.layout.drawings import Drawings, read_drawings
 from kbbench.parsers.layout.forms import Field, read_fields
-from kbbench.parsers.layout.geometry import Area, Fill, Placed, Rule, Run, holds, turn
+from kbbench.parsers.layout.geometry import Area, Fill, Rule, Run, turn
 from kbbench.parsers.layout.glyphs import Glyphs, read_glyphs, upright
+from kbbench.parsers.layout.hidden import hidden_runs
 from kbbench.parsers.layout.mending import level_sizes, mend
 from kbbench.parsers.layout.pdfium import address
 from kbbench.parsers.layout.tags import Tags, read_tags
 
-WATERMARK_SIZE = 18
-"""Diagonal or translucent text this large, in points, is a stamp rather than a chart's label."""
-WATERMARK_REACH = 0.15
-"""So is smaller text that slopes across this share of the page's width."""
-SMALLEST_LEGIBLE = 1.5
+PROOF_DPI = 36
 GARBLED_SHARE = 0.2
 """With less of a page's text in unreadable fonts than this, they are taken for symbols."""
 
@@ -80,7 +78,11 @@ def read_sheet(pdf: PdfDocument, number: int, tagged: bool = True) -> Sheet:
     if rotation % 180:
         width, height = height, width
     recognised = 2 * len(glyphs.invisible) > len(glyphs.runs) and bool(drawings.images or drawings.curves)
-    hidden = _hidden(glyphs, drawings, Area(0, 0, width, height), recognised)
+
+    def picture() -> Image:
+        return render(pdf, number, PROOF_DPI).rotate(displayed - rotation, expand=True)
+
+    hidden = hidden_runs(glyphs, drawings, Area(0, 0, width, height), recognised, picture)
     garbled = [run for run in glyphs.runs if run in glyphs.garbled and run not in hidden] if glyphs.garbled else []
     if garbled and _extent(garbled) < GARBLED_SHARE * _extent(glyphs.runs):
         garbled = []
@@ -100,26 +102,3 @@ def _glyphs(page: PdfPage, crop: Box, tagged: bool) -> Glyphs:
 
 def _extent(runs: list[Run]) -> float:
     return sum(run.x1 - run.x0 for run in runs)
-
-
-def _crosses(run: Run, page: Area) -> bool:
-    return run.x1 - run.x0 > WATERMARK_REACH * page.x1 and run.y1 - run.y0 > WATERMARK_REACH * page.x1
-
-
-def _hidden(glyphs: Glyphs, drawings: Drawings, page: Area, recognised: bool) -> set[Run]:
-    hidden = {run for run in glyphs.overlaid if run.face.size >= WATERMARK_SIZE or _crosses(run, page)}
-    if not recognised:
-        hidden |= {run for run in glyphs.invisible if not any(holds(image, run) for image in drawings.images)}
-    grounds: list[Placed] | None = None
-    for run in glyphs.runs:
-        if run.x1 < 0 or run.y1 < 0 or run.x0 > page.x1 or run.y0 > page.y1:
-            hidden.add(run)
-        elif run.face.size < SMALLEST_LEGIBLE and run.y1 - run.y0 < SMALLEST_LEGIBLE:
-            hidden.add(run)
-        elif run.face.color == WHITE and run not in glyphs.invisible:
-            if grounds is None:
-                tinted = (fill for fill in drawings.fills if fill.color != WHITE)
-                grounds = [*drawings.images, *drawings.shadings, *tinted, *drawings.curves]
-            if not any(holds(ground, run) for ground in grounds):
-                hidden.add(run)
-    return hidden
