@@ -78,7 +78,7 @@ def check(context: click.Context, folder: Path, fix: bool, record: bool, ocr: bo
 
 @gold.command()
 @_dataset_argument
-@click.option("--accept", is_flag=True, help="Save each best proposal that holds half of its answer, as unreviewed.")
+@click.option("--accept", is_flag=True, help="Save each proposal that clearly leads, tagged as unreviewed.")
 @_ocr_option
 @json_option
 def locate(folder: Path, accept: bool, ocr: bool, as_json: bool) -> None:
@@ -122,7 +122,7 @@ def locate(folder: Path, accept: bool, ocr: bool, as_json: bool) -> None:
 @click.option("--url", required=True, help="An OpenAI-compatible endpoint, to which pages' text is sent.")
 @click.option("--model", required=True)
 @click.option("--key-variable", metavar="NAME", help="The environment variable that holds the endpoint's key.")
-@click.option("--count", type=click.IntRange(min=1), default=20, show_default=True)
+@click.option("--count", "wanted", type=click.IntRange(min=1), default=20, show_default=True)
 @click.option("--seed", default=0, show_default=True, help="Chooses the pages.")
 @click.option("--accept", is_flag=True, help="Add the drafts to the set at once, as unreviewed.")
 @roles_option
@@ -131,20 +131,27 @@ def draft(
     url: str,
     model: str,
     key_variable: str | None,
-    count: int,
+    wanted: int,
     seed: int,
     accept: bool,
     roles: tuple[str, ...],
 ) -> None:
     """Have a language model write candidate questions, each with a verified quote, into drafts.jsonl."""
+    from pydantic import ValidationError
+
     from kbbench.bench.gold.check import UNREVIEWED
     from kbbench.bench.gold.draft import DRAFTS, draft, read_drafts, write_drafts
-    from kbbench.bench.gold.findings import counted
+    from kbbench.bench.views.markup import count
     from kbbench.endpoint import Endpoint
     from kbbench.errors import KbbenchError
+    from kbbench.stage import explain
 
     dataset = _load(folder)
-    drafts = draft(dataset, Endpoint(url=url, model=model, key_variable=key_variable), count, seed, roles)
+    try:
+        endpoint = Endpoint(url=url, model=model, key_variable=key_variable)
+    except ValidationError as error:
+        raise KbbenchError(explain(error, Endpoint)) from None
+    drafts = draft(dataset, endpoint, wanted, seed, roles)
     for reason, number in drafts.discarded.items():
         click.echo(f"Discarded {number}: {reason}.", err=True)
     if not drafts.questions:
@@ -153,7 +160,7 @@ def draft(
         _save(dataset, [q.model_copy(update={"tags": (*q.tags, UNREVIEWED)}) for q in drafts.questions], "Added")
         write_drafts(folder, [question for question in read_drafts(folder) if question not in drafts.questions])
     else:
-        written = counted(len(drafts.questions), "model-labelled question")
+        written = count(len(drafts.questions), "model-labelled question")
         click.echo(f"Wrote {written} to {folder / DRAFTS}. Accept or drop each in notebooks/gold_review.ipynb.")
 
 
@@ -187,21 +194,21 @@ def _load(folder: Path) -> "Dataset":
 
 
 def _save(dataset: "Dataset", questions: list["Question"], done: str) -> "Dataset":
-    from kbbench.bench.gold.findings import counted
     from kbbench.bench.gold.saving import ORIGINALS, save
     from kbbench.bench.gold.versions import record_versions
+    from kbbench.bench.views.markup import count
 
     saved, before = save(dataset, questions), dataset.questions_file
     labelled = {evidence for question in dataset.questions for evidence in question.evidence}
     record_versions(saved, {evidence for question in questions for evidence in question.evidence} - labelled)
-    click.echo(f"{done} {counted(len(questions), 'question')} in {saved.questions_file}.", err=True)
+    click.echo(f"{done} {count(len(questions), 'question')} in {saved.questions_file}.", err=True)
     if before and before != saved.questions_file:
         click.echo(f"{before.name} is kept as it was in {saved.folder / ORIGINALS}.", err=True)
     return saved
 
 
 def _announce(dataset: "Dataset", folder: Path) -> None:
-    from kbbench.bench.gold.findings import counted
+    from kbbench.bench.views.markup import count
 
-    contents = f"{counted(len(dataset.documents), 'document')} and {counted(len(dataset.questions), 'question')}"
+    contents = f"{count(len(dataset.documents), 'document')} and {count(len(dataset.questions), 'question')}"
     click.echo(f"{folder} has {contents}. Next: kbbench gold {'check' if dataset.questions else 'draft'} {folder}")

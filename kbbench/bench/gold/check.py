@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.findings import Finding, Findings, counted
+from kbbench.bench.gold.findings import Finding, Findings
 from kbbench.bench.gold.labels import Checker
 from kbbench.bench.gold.pages import RawDocument, raw_document
 from kbbench.bench.gold.versions import Version, read_versions
 from kbbench.bench.quotes import share_found, squash
+from kbbench.bench.views.markup import count
 from kbbench.errors import KbbenchError, suggest
 from kbbench.kb.access import may_read
 from kbbench.kb.filters import admitted
@@ -85,7 +86,7 @@ def _of_document(
     try:
         document = raw_document(dataset, id)
     except (KbbenchError, OSError) as error:
-        message = f"{id}, which has {counted(len(labels), 'label')}, cannot be read: {error}."
+        message = f"{id}, which has {count(len(labels), 'label')}, cannot be read: {error}."
         yield Finding(kind="unreadable-document", message=message), None
         return
     checker = Checker(document, version, ocr)
@@ -124,7 +125,7 @@ def _offsets(shifts: list[_Shift]) -> list[Finding]:
         cause = "count from 0, or be printed page numbers" if pages == 1 else "be printed page numbers"
         message = (
             f"the pages of {where} are off by a constant: {many} of the {len(group)} labels that can be placed lie "
-            f"{counted(abs(pages), 'page')} {'later' if pages > 0 else 'earlier'}. They may {cause}. "
+            f"{count(abs(pages), 'page')} {'later' if pages > 0 else 'earlier'}. They may {cause}. "
             f"{'Add' if pages > 0 else 'Subtract'} {abs(pages)}, also where a label has no quote."
         )
         return [Finding(kind="page-offset", message=message)]

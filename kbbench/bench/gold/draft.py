@@ -22,6 +22,7 @@ from kbbench.kb.access import may_read
 from kbbench.model.question import Evidence, Question
 from kbbench.model.value import digest
 from kbbench.progress import progress
+from kbbench.store import derived_from
 
 DRAFTS = "drafts.jsonl"
 MODEL_LABELLED = "model-labelled"
@@ -59,7 +60,8 @@ def draft(dataset: Dataset, endpoint: Endpoint, count: int = 20, seed: int = 0, 
         with progress("Drafting questions", count) as advance:
             for id, page, excerpt in islice(excerpts, TRIES * count):
                 document = dataset.by_id[id]
-                reply = endpoint.chat(PROMPT.format(name=f"{document.title} ({id})".strip(), excerpt=excerpt))
+                with derived_from(raw_document(dataset, id).hash):
+                    reply = endpoint.chat(PROMPT.format(name=f"{document.title} ({id})".strip(), excerpt=excerpt))
                 wording, answer, quote = _read_reply(reply)
                 if reason := _objection(wording, answer, quote, excerpt, asked):
                     drafts.discarded[reason] = drafts.discarded.get(reason, 0) + 1

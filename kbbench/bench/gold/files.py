@@ -103,10 +103,8 @@ for _tag in ("bool", "int", "float", "timestamp", "value"):
 
 def read_yaml(path: Path) -> Iterator[Row]:
     """Each YAML document, or each item of its list, which may stand under the key `questions`."""
-    loader = _AsTyped(read_text(path).replace("\0", "\ufffd"))
     try:
-        while loader.check_data():
-            content = loader.get_data()
+        for content in yaml.load_all(read_text(path), _AsTyped):
             if isinstance(content, dict):
                 lists = (v for key, v in content.items() if key.casefold() == "questions" and isinstance(v, list))
                 content = next(lists, [content])

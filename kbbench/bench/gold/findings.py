@@ -5,6 +5,7 @@ from html import escape
 from typing import Literal
 
 from kbbench.bench.gold.wording import excerpt
+from kbbench.bench.views.markup import count
 from kbbench.model.question import Evidence
 from kbbench.model.value import Value
 
@@ -66,8 +67,8 @@ class Findings:
     def summary(self) -> str:
         errors, warnings = len(self.errors), len(self.findings) - len(self.errors)
         return (
-            f"{counted(self.questions, 'question')}, {counted(self.labels, 'label')}: "
-            f"{counted(errors, 'error')}, {counted(warnings, 'warning')}."
+            f"{count(self.questions, 'question')}, {count(self.labels, 'label')}: "
+            f"{count(errors, 'error')}, {count(warnings, 'warning')}."
         )
 
     def __repr__(self) -> str:
@@ -81,7 +82,3 @@ class Findings:
         )
         more = f"The first {SHOWN_FINDINGS} are shown." if len(self.findings) > SHOWN_FINDINGS else ""
         return f'<div class="tex2jax_ignore mathjax_ignore"><b>{self.summary}</b> {more}<table>{body}</table></div>'
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

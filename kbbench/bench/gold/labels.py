@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from kbbench.bench.gold.findings import Kind
 from kbbench.bench.gold.pages import RawDocument, surroundings
 from kbbench.bench.gold.versions import Version, page_hash
@@ -15,8 +17,8 @@ EDGE_LINES = 4
 """How many lines at each end of a page's text may be its header or footer."""
 LIKENESS = 0.2
 """The share of a quote that separates a reworded passage from another one."""
-MOST_DIFFERING = 0.3
-"""The share of a short quote's words that separates an amended line from another one."""
+SHORT_LIKENESS = 80
+"""The same by edit distance, out of 100, for a quote so short that one change breaks all its runs."""
 MOST_SCANS = 5
 """How many pages are read by OCR in search of a quote that names no page."""
 LEAST_RECOGNISED = 200
@@ -102,7 +104,8 @@ class Checker:
     def _reworded(self, evidence: Evidence, quote: str, number: int) -> Fault | None:
         texts = surroundings(self._document, number, quote)
         words = differing_words(quote, texts)
-        if share_found(quote, texts) < LIKENESS and len(words) > MOST_DIFFERING * len(quote.split()):
+        now = nearest_wording(quote, "\n".join(texts))
+        if share_found(quote, texts) < LIKENESS and ratio(squash(quote), squash(now)) < SHORT_LIKENESS:
             return None
         place = f"page {number} of {evidence.document}" if self._document.paged else evidence.document
         lacks = (
@@ -110,7 +113,6 @@ class Checker:
             if words
             else "has the quote's words in another order"
         )
-        now = nearest_wording(quote, "\n".join(texts))
         return Fault("quote-differs", f'{place} {lacks}. It reads: "{excerpt(now, 240)}"')
 
     def _past_the_end(self, evidence: Evidence) -> Fault:

@@ -34,6 +34,8 @@ LENGTH_COST = 0.0008
 LONGEST_QUOTE = 400
 CONFIDENT = 0.5
 """The share of an answer that separates a proposal fit to be taken unseen from a guess."""
+LEAD = 0.4
+"""The lead in score over the next page that separates one clear place from several that would do."""
 _NUMBER_WORDS = dict(
     zip(
         terms("one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen")
@@ -114,14 +116,14 @@ class Finder:
         return sorted(proposals, key=lambda proposal: -proposal.score)[:limit]
 
     def completed(self, question: Question) -> Question | None:
-        """The question with its gaps filled and tagged `unreviewed`, if each best proposal holds enough answer."""
+        """The question with its gaps filled and tagged `unreviewed`, if each best proposal is a clear one."""
         evidence = []
         for piece in question.evidence or (None,):
             if piece and (piece.page or piece.quote):
                 evidence.append(piece)
                 continue
-            best = self.propose(question, piece.document if piece else None, limit=1)
-            if not best or best[0].answer_share < CONFIDENT:
+            best = self.propose(question, piece.document if piece else None, limit=2)
+            if not best or best[0].answer_share < CONFIDENT or any(best[0].score - b.score < LEAD for b in best[1:]):
                 return None
             evidence.append(best[0].evidence)
         tags = tuple(dict.fromkeys([*question.tags, UNREVIEWED]))

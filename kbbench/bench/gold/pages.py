@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -13,6 +13,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from kbbench.bench.gold.wording import MARGIN, splits_between
 from kbbench.bench.quotes import FOUND, RUN, share_found, squash
 from kbbench.errors import KbbenchError, ParseError
 from kbbench.model.document import Box
@@ -20,7 +21,7 @@ from kbbench.model.formats import MAX_FILE_BYTES, File, format_of
 from kbbench.model.question import Evidence
 from kbbench.model.value import digest
 from kbbench.page_images import open_pdf
-from kbbench.store import default_store
+from kbbench.store import default_store, derived_from
 
 if TYPE_CHECKING:
     from pypdfium2 import PdfPage
@@ -33,8 +34,6 @@ PICTURE_SHARE = 0.1
 """The share of a page that separates a picture, which may hold words, from a logo."""
 LEGIBLE_SHARE = 0.5
 """The share of letters and digits that separates text from what a font with a wrong map gives."""
-MARGIN = 400
-"""How many letters of footers, footnotes and headers may lie between two parts of a quote that crosses a page."""
 PROBES, CANDIDATES = 12, 4
 """How many of a quote's runs are looked up to find where it may be, and how many pages are then compared in full."""
 
@@ -122,8 +121,10 @@ class RawDocument:
             blocks = parser.read(File(f"page {number}", "pdf", alone.getvalue())).blocks
             return "\n".join(block.text for block in blocks).encode()
 
+        key = digest("page text", parser.fingerprint(), self.hash, number)
         try:
-            return default_store().cached(digest("page text", parser.fingerprint(), self.hash, number), read).decode()
+            with derived_from(self.hash):
+                return default_store().cached(key, read).decode()
         except ParseError:
             return ""
 
@@ -187,10 +188,10 @@ def surroundings(document: RawDocument, number: int, quote: str) -> list[str]:
 def _breaks_between(wanted: str, first: str, second: str) -> bool:
     if wanted in first or wanted in second:
         return False
-    foot, head = first[-len(wanted) - MARGIN :], second[: len(wanted) + MARGIN]
-    held = bisect_left(range(len(wanted)), True, key=lambda end: wanted[: end + 1] not in foot)
     # The second test allows for a quote that copied the footer and header too, in another order.
-    return wanted[held:] in head or (wanted[:RUN] in foot and wanted[-RUN:] in head and wanted[-RUN:] not in foot)
+    begins, ends = wanted[:RUN], wanted[-RUN:]
+    foot, head = first[-len(wanted) - MARGIN :], second[: len(wanted) + MARGIN]
+    return splits_between(wanted, first, second) or (begins in foot and ends in head and ends not in foot)
 
 
 def _read_page(page: "PdfPage", label: str) -> RawPage:

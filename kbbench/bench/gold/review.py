@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.gold.check import UNREVIEWED, check
 from kbbench.bench.gold.draft import read_drafts, write_drafts
-from kbbench.bench.gold.findings import Finding, counted
+from kbbench.bench.gold.findings import Finding
 from kbbench.bench.gold.labels import Checker
 from kbbench.bench.gold.locate import Finder, needs_locating
 from kbbench.bench.gold.pages import raw_document
 from kbbench.bench.gold.saving import save
 from kbbench.bench.gold.versions import record_versions
 from kbbench.bench.gold.wording import nearest_wording
+from kbbench.bench.views.markup import count
 from kbbench.errors import KbbenchError
 from kbbench.kb.access import may_read
 from kbbench.model.question import Evidence, Question
@@ -128,10 +129,11 @@ class Review:
     def _as_it_now_reads(self, evidence: Evidence) -> Evidence:
         document = raw_document(self.dataset, evidence.document)
         pages = document.likely_pages(evidence.quote, evidence.page or 1) if evidence.quote else []
-        if not pages or not evidence.quote or document.page(evidence.page or 0).opaque:
+        if not evidence.quote or document.page(evidence.page or 0).opaque:
             return evidence
-        quote = nearest_wording(evidence.quote, document.page(pages[0]).text)
-        return Evidence(document=evidence.document, page=pages[0] if document.paged else None, quote=quote)
+        page = next(iter(pages), evidence.page or 1)
+        quote = nearest_wording(evidence.quote, document.page(page).text) or evidence.quote
+        return Evidence(document=evidence.document, page=page if document.paged else None, quote=quote)
 
     @cached_property
     def _finder(self) -> Finder:
@@ -144,7 +146,7 @@ class Review:
         return ReviewView(self)
 
     def __repr__(self) -> str:
-        return f"{counted(sum(not item.outcome for item in self.items), 'label')} to review in {self.dataset.name}."
+        return f"{count(sum(not item.outcome for item in self.items), 'label')} to review in {self.dataset.name}."
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return {**(self.view.widget._repr_mimebundle_(**options) if self.items else {}), "text/plain": repr(self)}

@@ -3,16 +3,21 @@
 import re
 import string
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from kbbench.bench.quotes import squash
+from kbbench.bench.views.markup import printable, shorten
 
 SHOWN_CHARACTERS = 120
 EXTRACT_WORDS = 100
 """Separates a quote that was chosen from an extract that was dragged over, and may be cut anywhere."""
 CONTEXT = 14
 """The letters on each side of a word that fix its place in a page."""
+MARGIN = 400
+"""How many letters of footers, footnotes and headers may lie between two parts of a quote that crosses a page."""
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _GAP = re.compile(r"\.\s?\.\s?\.")
@@ -23,12 +28,13 @@ def differing_words(quote: str, texts: Sequence[str]) -> list[str]:
 
     So text in another order, as from a table or across a running header, passes, and an amended term does not.
     """
-    letters, figures = "".join(map(squash, texts)), frozenset().union(*map(_figures, texts))
+    letters, figures = "\n".join(map(squash, texts)), frozenset().union(*map(_figures, texts))
     differing = []
     for part in _GAP.split(unicodedata.normalize("NFKC", quote)):
         words = _WORD.findall(part)
         plain = [squash(word) for word in words]
-        verbatim = "".join(plain) in letters
+        wanted = "".join(plain)
+        verbatim = wanted in letters or any(splits_between(wanted, *pages) for pages in pairwise(letters.split("\n")))
         for i, word in enumerate(words):
             # Copying from a PDF adds and drops spaces, also inside figures, but a short quote does not end inside one.
             respaced = verbatim and (0 < i < len(words) - 1 or len(words) > EXTRACT_WORDS)
@@ -36,6 +42,13 @@ def differing_words(quote: str, texts: Sequence[str]) -> list[str]:
             if absent or not (verbatim or _in_context(plain, i, letters)):
                 differing.append(word)
     return list(dict.fromkeys(differing))
+
+
+def splits_between(wanted: str, first: str, second: str) -> bool:
+    """Whether squashed text begins at the foot of one squashed page, and the rest is at the head of the next."""
+    foot, head = first[-len(wanted) - MARGIN :], second[: len(wanted) + MARGIN]
+    held = bisect_left(range(len(wanted)), True, key=lambda end: wanted[: end + 1] not in foot)
+    return wanted[held:] in head
 
 
 def _in_context(words: list[str], i: int, letters: str) -> bool:
@@ -76,5 +89,4 @@ def nearest_wording(quote: str, text: str) -> str:
 
 def excerpt(text: str, length: int = SHOWN_CHARACTERS) -> str:
     """One short line that is safe to print."""
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
-    return line if len(line) <= length else line[: length - 1] + "…"
+    return printable(shorten(text, length))
