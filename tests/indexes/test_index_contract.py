@@ -6,13 +6,13 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from kbbench.indexes.base import Index, Row, Scope
-from kbbench.model.value import digest
+from kbbench.errors import KbbenchError
+from kbbench.indexes.base import Index, Scope
+from tests.support.indexes import INDEXES
+from tests.support.rows import EAST, NORTH, random_rows, row
 
-EAST, NORTH = np.eye(2, dtype=np.float32)
 
-
-@pytest.fixture(params=["embedded"])
+@pytest.fixture(params=INDEXES)
 def opener(request, tmp_path):
     index, name = Index.build(request.param), f"index_{uuid4().hex}"
     yield lambda: index.open(name, tmp_path)
@@ -22,10 +22,6 @@ def opener(request, tmp_path):
 @pytest.fixture
 def collection(opener):
     return opener()
-
-
-def row(text, document="a.pdf", access=(), vector=EAST):
-    return Row(digest(text, document, access)[:32], document, "chunk", access, text, vector)
 
 
 def found(collection, scope, text="pump", limit=10):
@@ -108,3 +104,75 @@ def test_a_terms_spread_counts_only_rows_in_scope(collection):
     collection.add([row("pump 1", "A b.pdf"), row("pump 2", "A b.pdf"), row("pump", "7"), row("valve", "c.pdf")])
     collection.add([row("pump", "secret.pdf", ("board",))])
     assert collection.spread(Scope(), "pump") == {"A b.pdf": 2, "7": 1}
+
+
+NAMES = [
+    "a b",
+    " a b",
+    "a b ",
+    "a%20b",
+    "a*",
+    "the",
+    "報告.pdf",
+    "2024-01-01T00:00:00Z",
+    "https://x.example/?q=1&r=\"'",
+]
+
+
+def test_names_match_whatever_characters_they_hold(collection):
+    collection.add(rows := [row("pump", name, (name,)) for name in NAMES])
+    for each in rows:
+        assert found(collection, Scope(each.access)) == {each.id}
+        assert found(collection, Scope(tuple(NAMES), frozenset({each.document}))) == {each.id}
+    assert collection.spread(Scope(tuple(NAMES)), "pump") == dict.fromkeys(NAMES, 1)
+
+
+def test_a_terms_rarity_is_that_within_the_scope(collection):
+    """Over all rows `acme` is the rarer term, and inside its own contract it is the commoner."""
+    own = [row(f"acme clause {i}", "acme.pdf") for i in range(5)]
+    wanted = row("notice clause 9", "acme.pdf")
+    collection.add([*own, wanted, *(row(f"notice clause {i}", "other.pdf") for i in range(50))])
+    assert collection.keyword("acme notice", Scope(), 1)[0].id != wanted.id
+    assert collection.keyword("acme notice", Scope(documents=frozenset({"acme.pdf"})), 1)[0].id == wanted.id
+
+
+@pytest.mark.parametrize("documents", [None, {"3.pdf"}, {f"{i}.pdf" for i in range(0, 20_000, 4)}])
+def test_dense_search_finds_the_nearest_rows_in_scope(collection, documents):
+    collection.add(rows := random_rows(1200))
+    scope, query = Scope(("eng",), documents and frozenset(documents)), rows[0].vector
+    admitted = [each for each in rows if each.access != ("hr",) and each.document in (documents or [each.document])]
+    cosines = {each.id: each.vector @ query for each in admitted}
+    hits = collection.dense(query, scope, 10)
+    assert [cosines[hit.id] for hit in hits] == pytest.approx(sorted(cosines.values())[:-11:-1], abs=1e-3)
+
+
+def test_more_than_ten_thousand_rows_are_listed_and_deleted(collection):
+    rows = [row("pump"), *(replace(row(f"pump {i}"), layer="card", vector=None) for i in range(10_200))]
+    collection.add(rows)
+    assert sorted(collection.ids()) == sorted(each.id for each in rows)
+    collection.delete([each.id for each in rows[1:]])
+    assert found(collection, Scope()) == set(collection.ids()) == {rows[0].id}
+
+
+def test_a_deleted_row_can_be_added_again(collection):
+    collection.add(rows := [row(f"pump {i}") for i in range(8)])
+    collection.delete([rows[0].id])
+    assert len(found(collection, Scope())) == 7
+    collection.add([rows[0], rows[0]])
+    assert found(collection, Scope()) == {each.id for each in rows}
+
+
+def test_a_row_of_only_stop_words_is_kept(collection):
+    collection.add([only := row("to be or not to be")])
+    collection.erase()
+    assert [hit.id for hit in collection.dense(EAST, Scope(), 5)] == [only.id]
+    assert collection.keyword("to be", Scope(), 5) == []
+
+
+def test_a_vector_of_another_length_is_refused(collection):
+    collection.add([row("pump")])
+    longer = np.array([1, 0, 0], np.float32)
+    with pytest.raises(KbbenchError, match="another length"):
+        collection.dense(longer, Scope(), 5)
+    with pytest.raises(KbbenchError, match="another length"):
+        collection.add([row("valve", vector=longer)])
