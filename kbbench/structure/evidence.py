@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 from kbbench.model.document import Block
 from kbbench.structure.headings import REFERENCES, Heading
@@ -17,6 +17,8 @@ LONGEST = 200
 """Characters. Anything longer is a sentence in bold."""
 LONGEST_PLAIN = 90
 """Characters, for a title that only its number, its capitals or its place sets apart."""
+LONGEST_LIST = 4000
+"""Characters from the first item to the last, above which numbered items are a document's clauses."""
 MOST_LINES = 4
 SMALLEST = 0.78
 """A bold heading may be this much smaller than the body; smaller type labels a figure."""
@@ -152,6 +154,18 @@ class Evidence:
             and self._following.get(heading.position, heading.position) not in titled
         }
 
+    def listed(self) -> set[int]:
+        """The numbered blocks whose whole series is no longer than a list."""
+        offsets = list(accumulate((len(block.text) for block in self.blocks), initial=0))
+        short: set[int] = set()
+        for first in self.numbers.keys() - set(self._following.values()):
+            series = [first]
+            while series[-1] in self._following:
+                series.append(self._following[series[-1]])
+            if offsets[series[-1]] - offsets[first] < LONGEST_LIST:
+                short.update(series)
+        return short
+
     def _numbered_opening(self, position: int, number: Number) -> int:
         block, start = self.blocks[position], number.title_at
         lead = block.style.lead if block.style else 0
@@ -160,7 +174,7 @@ class Evidence:
         if start + 2 < lead < start + LONGEST_PLAIN and abs(lead - end) > 2 and _NEW_SENTENCE.match(block.text, lead):
             end = lead
         title = block.text[start:end]
-        set_apart = lead > start + 2 and abs(lead - end) <= 2
+        set_apart = lead > start + 2 and (abs(lead - end) <= 2 or (len(number.parts) > 1 and lead < end))
         return end if is_wordy(title) and title[0].isupper() and (set_apart or is_title_case(title)) else 0
 
     def _emphasised_opening(self, block: Block) -> int:
@@ -222,7 +236,8 @@ class Evidence:
     def _is_numbered_title(self, heading: Heading, number: Number, title: str) -> bool:
         body, look = self.body, heading.look
         marked = look.bold > body.bold or look.italic > body.italic or look.underlined or look.size > body.size
-        if look.size < body.size * SMALLEST or title[:1].islower():
+        marked = marked or (look.centred and (look.family != body.family or look.size < body.size))
+        if look.size < body.size * SMALLEST or title[:1].islower() or title[:1] in ("·", "×", "+", "−"):
             return False
         if number.rank == ATTACHMENT_RANK and not (marked or look.centred or self._opens_page(heading.position)):
             return False  # An entry in a list of attachments.
@@ -244,7 +259,7 @@ class Evidence:
         block = self.blocks[heading.position]
         words = text.count(" ") + 1
         if (text.endswith((".", "。")) and (words > 4 or not text.isascii()) and not is_title_case(text)) or (
-            text[0].islower() and (words > 3 or look.size < body.size)
+            text[0].islower() and (words > 3 or look.size < body.size or text.endswith("."))
         ):
             return False
         if look.size > body.size * LARGER:
@@ -259,7 +274,8 @@ class Evidence:
             return False
         if _STANDARD_SECTION.fullmatch(heading.words) and not text.endswith("."):
             return True
-        marked = look.capitals or look.underlined or look.italic > body.italic
+        in_small_capitals = look.centred and look.family != body.family and not look.italic
+        marked = look.capitals or look.underlined or look.italic > body.italic or in_small_capitals
         recoloured = look.color != body.color and look.size >= body.size
         return (marked or recoloured) and not ends_sentence(text.removesuffix(":"))
 

@@ -24,7 +24,7 @@ RUN_GAP = 2
 """Pages between repeats: a book's left and right pages have different headers."""
 SHORTEST_RUN = 3
 """Fewer repeats may be chance, unless the document is that short or the line is in the margin."""
-TITLE_SIZE = 1.25
+TITLE_SIZE = 1.4
 """Against the body. In the margin, smaller type is a running head, and larger may be a title."""
 SLIDE_SIZE = 1.6
 """Against the body. Type this large is a title each time that it recurs, on an upright page too."""
@@ -118,6 +118,10 @@ def _keys(line: _Line) -> Iterator[Hashable]:
     for number in page_numbers(text):
         if not (counted and number.start < counted.title_at and not is_page_number(text)):
             yield squash(text[: number.start]), number.value - line.page, squash(text[number.end :])
+            # Left and right pages have different heads, and in a short paper neither recurs.
+            is_outermost = number.start == 0 or number.end == len(text)
+            if is_outermost and line.in_margin and line.block.style and not line.block.style.bold:
+                yield number.value - line.page
 
 
 def _without_phrases(lines: list[_Line], blocks: Sequence[Block]) -> list[_Line]:

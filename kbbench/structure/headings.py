@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kbbench.model.document import Block
-from kbbench.structure.numbering import ATTACHMENT_RANK, Number, successors
+from kbbench.structure.numbering import ATTACHMENT_RANK, Number
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER, Look, is_prose
 from kbbench.structure.wording import squash
@@ -13,9 +13,8 @@ from kbbench.structure.wording import squash
 REFERENCES = re.compile(r"references?|bibliography|literaturecited|workscited|referencesandnotes")
 LONGEST_FRONT_MATTER = 80
 """Blocks between a paper's title and its abstract."""
-LONGEST_LIST = 4000
-"""Characters from the first item to the last, above which numbered items are a document's clauses."""
 
+_CITED = re.compile(r"\[\d{1,3}\] [A-Z]")
 _ABSTRACT = re.compile(r"(?i:abstract|a b s t r a c t)(?:\s*[.:—–-]|$|\s+[A-Z])")
 
 
@@ -95,41 +94,31 @@ def _is_byline(following: Block) -> bool:
     return following.kind not in ("list_item", "table") and (following.kind != "code" or "@" in following.text)
 
 
-def without_lookalikes(headings: Sequence[Heading], blocks: Sequence[Block], body: Look) -> list[Heading]:
-    """Without list items and cited works, which a typeset document tells from its headings by their type."""
-    displayed = [heading for heading in headings if heading.look.size > body.size * LARGER]
-    references = next((heading for heading in headings if REFERENCES.fullmatch(heading.words)), None)
-    is_paper = references is not None and sum(heading.number is not None for heading in headings) >= 3
-    listed = _in_short_series(headings, blocks) if len(displayed) >= 3 else set()
+def without_lookalikes(
+    headings: Sequence[Heading], blocks: Sequence[Block], body: Look, listed: set[int]
+) -> list[Heading]:
+    """Without list items and cited works, which a typeset document tells from its headings by their type.
+
+    `listed` are the positions of numbered blocks that follow one another closely, as a contract's clauses do too.
+    """
+    has_references = any(REFERENCES.fullmatch(heading.words) for heading in headings) or (
+        sum(_CITED.match(block.text) is not None for block in blocks) >= 3
+    )
+    is_paper = has_references and sum(heading.number is not None for heading in headings) >= 3
+    is_typeset = is_paper or sum(heading.look.size > body.size * LARGER for heading in headings) >= 3
     kept: list[Heading] = []
     in_references = False
     for heading in headings:
         look, number = heading.look, heading.number
-        plain = look.size <= body.size * LARGER and not look.bold and not look.capitals
-        if not heading.declared.keys() - {"contents"}:
-            if in_references and (plain or look.run_in) and not (number and number.rank is not None):
+        plain = look.run_in or (look.size <= body.size * LARGER and not (look.bold or look.capitals or look.centred))
+        if plain and not heading.declared.keys() - {"contents"} and not (number and number.rank is not None):
+            # An unnumbered opening labels one paragraph, and papers leave it out of their own outlines.
+            if in_references or (is_paper and look.run_in and not number):
                 continue
-            is_item = number and number.scheme in ("1", "(a)", "(i)", "(1)", "a.", "a)") and len(number.parts) == 1
-            if is_item and (plain or look.run_in) and (heading.position in listed or (is_paper and look.run_in)):
+            is_item = number is not None and len(number.parts) == 1 and number.scheme not in ("I.", "A.", "I", "A")
+            is_subsection = look.italic or (number and number.scheme == "1)" and heading.text.endswith(":"))
+            if is_item and not is_subsection and (is_paper or (is_typeset and heading.position in listed)):
                 continue
-            if is_paper and look.run_in and not number:
-                continue  # It labels one paragraph, and papers leave it out of their own outlines.
         in_references = REFERENCES.fullmatch(heading.words) is not None
         kept.append(heading)
     return kept
-
-
-def _in_short_series(headings: Sequence[Heading], blocks: Sequence[Block]) -> set[int]:
-    numbers = {heading.position: heading.number for heading in headings if heading.number}
-    following = successors(numbers)
-    offsets = [0]
-    for block in blocks:
-        offsets.append(offsets[-1] + len(block.text))
-    short: set[int] = set()
-    for first in numbers.keys() - following.values():
-        series = [first]
-        while series[-1] in following:
-            series.append(following[series[-1]])
-        if offsets[series[-1]] - offsets[first] < LONGEST_LIST:
-            short.update(series)
-    return short

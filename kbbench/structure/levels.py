@@ -193,7 +193,7 @@ class _Tree:
             return _kind(upper) != _kind(lower)
         if (
             above.position + 1 == below.position
-            and not (above.number or below.number)
+            and not (above.number or below.number or upper.run_in)
             and upper.size <= self._body_size
         ):
             return True  # With nothing between them, the second is a subtitle.

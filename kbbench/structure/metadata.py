@@ -10,7 +10,7 @@ from kbbench.structure.numbering import ATTACHMENT_RANK, read_number
 from kbbench.structure.outline import CONTENTS_TITLE, LONGEST_TITLE, TEXT_KINDS
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Typography, is_prose
-from kbbench.structure.wording import ends_sentence, is_title_case, is_wordy, squash
+from kbbench.structure.wording import ends_sentence, is_title_case, is_wordy, squash, without_rules
 
 OPENING_BLOCKS = 60
 """How far into a document its title, author and date may be printed."""
@@ -69,11 +69,18 @@ def find_title(blocks: Sequence[Block], typography: Typography, declared: str) -
     standing_out = (
         position
         for position, look in titles.items()
-        if (look.bold + look.capitals + look.centred >= 2 or blocks[position].kind == "heading")
+        if (look.bold + look.capitals + look.centred + look.underlined >= 2 or blocks[position].kind == "heading")
         and (look.centred or not any(map(is_prose, blocks[:position])))
     )
+    echoed = (position for position in titles if _is_echoed(blocks[position], blocks[position + 1 : position + 2]))
     # The parties' names often stand above it.
-    return next(chain(named, sorted(standing_out, key=lambda p: bool(_COMPANY.search(blocks[p].text)))), None)
+    return next(chain(named, echoed, sorted(standing_out, key=lambda p: bool(_COMPANY.search(blocks[p].text)))), None)
+
+
+def _is_echoed(line: Block, following: Sequence[Block]) -> bool:
+    """As `Supply Agreement` is by `This Supply Agreement is made ...`."""
+    echo = f"this{squash(line.text)}"
+    return " " in line.text and any(squash(block.text[:LONGEST_TITLE]).startswith(echo) for block in following)
 
 
 def _is_content(block: Block) -> bool:
@@ -109,7 +116,7 @@ def read_metadata(document: Document, printed_title: str) -> dict[str, str]:
         # A file's date is often only the day on which it was printed or saved again.
         years = _YEAR.findall(" ".join(opening))
         date = _printed_date(lines) or (document.date if document.date[:4] in years else "")
-    return {"title": " ".join(title.split()), "author": author, "date": date, "language": _language(document)}
+    return {"title": without_rules(title), "author": author, "date": date, "language": _language(document)}
 
 
 def _title(declared: str, printed: str, opening: str) -> str:

@@ -107,14 +107,15 @@ def settle(numbers: Mapping[int, Number]) -> dict[int, Number]:
 def successors(numbers: Mapping[int, Number]) -> dict[int, int]:
     """For each numbered place, the place of the next number of its series, where there is one."""
     following: dict[int, int] = {}
-    latest: dict[tuple[str, tuple[int, ...]], dict[int, int]] = defaultdict(dict)
+    # Stacks, so that a list inside section 1 leaves section 1 waiting for section 2.
+    waiting: dict[tuple[str, tuple[int, ...]], list[int]] = defaultdict(list)
     for place, number in numbers.items():
-        series = latest[number.scheme, number.parts[:-1]]
+        *outer, last = number.parts
         for step in range(number.rank is None, LARGEST_STEP + 1):
-            if (before := series.pop(number.parts[-1] - step, None)) is not None:
-                following[before] = place
+            if before := waiting.get((number.scheme, (*outer, last - step))):
+                following[before.pop()] = place
                 break
-        series[number.parts[-1]] = place
+        waiting[number.scheme, number.parts].append(place)
     return following
 
 

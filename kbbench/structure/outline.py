@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Bookmark
@@ -90,6 +90,9 @@ def find_contents(blocks: Sequence[Block]) -> Contents:
         )
         expected = continued or title is not None
         entries = [entry for p, block in page if title is None or p > title for entry in _entries(p, block, expected)]
+        if continued and not _is_contents(entries, len(page), expected):
+            # Its last few entries, with the text beginning under them.
+            contents.positions.update(p for (p, _), _ in takewhile(_is_entry, zip(page, entries, strict=False)))
         if continued := _is_contents(entries, len(page), expected):
             first, last = entries[0].position, entries[-1].position
             # Its column heads and the names of its parts go with it, on a page that has nothing else.
@@ -133,6 +136,11 @@ def _entries(position: int, block: Block, expected: bool) -> Iterator[_Entry]:
                 page, _, title = line.partition(" ")
             if _PAGE_CELL.fullmatch(page) and title.lower() not in DIVISIONS and is_wordy(title):
                 yield _Entry(position, title, page)
+
+
+def _is_entry(pair: tuple[tuple[int, Block], _Entry]) -> bool:
+    (position, block), entry = pair
+    return position == entry.position and block.text.endswith(entry.page)
 
 
 def _is_contents(entries: Sequence[_Entry], block_count: int, expected: bool) -> bool:

@@ -17,6 +17,7 @@ from kbbench.structure.pieces import cut
 from kbbench.structure.plain_pages import split_plain_pages
 from kbbench.structure.tables import join_tables
 from kbbench.structure.typography import Typography
+from kbbench.structure.wording import without_rules
 
 
 class Sections(Structure):
@@ -104,7 +105,7 @@ class Sections(Structure):
             for heading in headings.values():
                 heading.number = None
         kept = without_front_matter(with_labels(headings, blocks), blocks, title, min(contents.positions, default=None))
-        kept = without_lookalikes(kept, blocks, typography.body)
+        kept = without_lookalikes(kept, blocks, typography.body, evidence.listed())
         return nest(kept, evidence.untitled(kept), title, typography.body.size)
 
 
@@ -114,7 +115,7 @@ def _placed(blocks: Sequence[Block], opened: Mapping[int, tuple[Heading, ...]]) 
     placed: list[Block] = []
     for position, block in enumerate(blocks):
         if (above := opened.get(position)) is not None:
-            path = tuple(" ".join(step.split()) for heading in above for step in (heading.label, heading.text) if step)
+            path = tuple(without_rules(step) for heading in above for step in (heading.label, heading.text) if step)
         if above and (heading := above[-1]).position == position:
             if heading.label:
                 placed[-1] = _as_heading(placed[-1], path[:-2])

@@ -6,6 +6,7 @@ import unicodedata
 _WORD = re.compile(r"[^\W_]+")
 _LETTERS = re.compile(r"[^\W\d_][^\W\d_'’]*(?:['’]\w+)?")
 _SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]»」]*\d{0,2}$")
+_RULE = re.compile(r"[-=]{3,}")
 _MINOR_WORDS = frozenset(
     "a an and as at by for from in into of on or per than that the to under upon via vs with without etc".split()  # noqa: SIM905
 )
@@ -34,13 +35,18 @@ def is_title_case(text: str) -> bool:
 
 def is_dangling(text: str) -> bool:
     """Whether the text stops where no title would: at a comma, a hyphen or a linking word."""
-    return text.endswith((",", ";", "-")) or text.rpartition(" ")[2] in _MINOR_WORDS
+    return (text.endswith((",", ";", "-")) and not text.endswith("--")) or text.rpartition(" ")[2] in _MINOR_WORDS
 
 
 def is_wordy(text: str) -> bool:
     """Whether it is mostly letters, as a title is and a formula or a row of figures is not."""
     letters = sum(map(str.isalpha, text))
-    return letters >= 2 and 2 * letters >= len(text) - text.count(" ")
+    return letters >= 2 and 2 * letters >= len(without_rules(text)) - text.count(" ")
+
+
+def without_rules(text: str) -> str:
+    """On one line, and without the rows of dashes that underline a typewritten title."""
+    return " ".join(_RULE.sub(" ", text).split()) or text
 
 
 def is_unspaced(character: str) -> bool:

@@ -204,3 +204,28 @@ def test_initials_in_a_list_of_references_are_not_lettered_headings():
     cited = [text(f"{initial}. Example and Z. Sample. Silt and tides, {n}.") for n, initial in enumerate("ABCD", 2001)]
     story = [*sections(bold("1 Method", 12), bold("2 Results", 12)), bold("References", 12), *cited]
     assert tree(recover(typeset(story))) == ["1 Method", "2 Results", "References"]
+
+
+def test_a_list_inside_a_section_neither_joins_nor_breaks_the_series_of_sections():
+    steps = [text(f"{n}. <b>Step Taken.</b> {sentences(n)}", indent=20) for n in (1, 2, 3)]
+    story = [text("<i>1. Slack water</i>"), prose(), *steps, *sections(text("<i>2. Spring tides</i>"))]
+    story = [*sections(bold("I. TIDES")), *story, *sections(bold("II. SILT"), bold("References"))]
+    assert tree(recover(typeset(story))) == [
+        "I. TIDES",
+        "  1. Slack water",
+        "  2. Spring tides",
+        "II. SILT",
+        "References",
+    ]
+
+
+def test_unnumbered_run_in_headings_are_siblings():
+    titles = ["Silting.", "Storm damage.", "Fuel prices."]
+    story = [*sections(bold("Risks", 14)), *(text(f"<b>{title}</b> {sentences(n)}") for n, title in enumerate(titles))]
+    assert tree(recover(typeset(story))) == ["Risks", *(f"  {title}" for title in titles)]
+
+
+def test_recitals_and_a_filing_label_hold_no_clauses():
+    clauses = [text(f"{n}. {title}. {sentences(n)}") for n, title in enumerate(["Term", "Fees", "Notices"], 1)]
+    story = [bold("Exhibit 10.2"), *sections(bold("RECITALS", centred=True)), *clauses]
+    assert tree(recover(typeset(story))) == ["RECITALS", "1. Term.", "2. Fees.", "3. Notices."]

@@ -36,3 +36,22 @@ def test_the_language_is_that_of_the_text():
     )
     assert [recover(typeset([paragraph])).language for paragraph in (prose(), text(german))] == ["en", "de"]
     assert recover(typeset([text("12 345")])).language == ""
+
+
+@pytest.mark.parametrize("above", ["EXECUTION COPY", "Exhibit 10.2", "EXAMPLE MARINE LTD."])
+def test_a_stamp_a_filing_label_or_a_party_above_the_title_is_not_it(above):
+    story = [bold(above, centred=True), bold("MOORING AGREEMENT", centred=True), prose(), prose(1)]
+    assert recover(typeset(story)).title == "MOORING AGREEMENT"
+
+
+def test_a_title_in_the_body_type_is_known_by_the_sentence_that_repeats_it():
+    story = [
+        text("Mooring Agreement"),
+        text("This Mooring Agreement is made between the harbour and the owner."),
+        prose(),
+    ]
+    assert recover(typeset(story)).title == "Mooring Agreement"
+
+
+def test_the_day_on_which_the_file_was_saved_is_not_its_date():
+    assert recover(typeset([bold("Harbour Fees for 1998", 20), prose()])).date == ""
