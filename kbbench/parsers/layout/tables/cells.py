@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Locator
@@ -29,16 +30,20 @@ class Table(NamedTuple):
         rows = {row: i for i, row in enumerate(sorted({cell.rows[0] for cell in filled}))}
         columns = {column: i for i, column in enumerate(sorted({cell.columns[0] for cell in filled}))}
         grid = [[""] * len(columns) for _ in rows]
-        merged = []
+        spans = []
         for cell in filled:
             down = [rows[row] for row in cell.rows if row in rows]
             across = [columns[column] for column in cell.columns if column in columns]
-            is_free = not any(grid[row][column] for row in down for column in across)
-            if is_free and len(down) * len(across) > 1:
-                merged.append((down[0], across[0], len(down), len(across)))
-            for row in down:
-                for column in across:
-                    grid[row][column] = f"{grid[row][column]} {cell.text}"
+            if len(down) * len(across) > 1:
+                spans.append((cell.text, down, across))
+            for row, column in product(down, across):
+                grid[row][column] = f"{grid[row][column]} {cell.text}" if grid[row][column] else cell.text
+        # A span that shares a place with other text is not recorded, since HTML would hide that text.
+        merged = [
+            (down[0], across[0], len(down), len(across))
+            for text, down, across in spans
+            if all(grid[row][column] == text for row, column in product(down, across))
+        ]
         header_rows = sum(row < self.header_rows for row in rows)
         return Block.table(grid, header_rows, merged=tuple(merged), locators=(Locator(box=bounds(self.runs)),))
 

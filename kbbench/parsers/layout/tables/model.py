@@ -9,7 +9,7 @@ from typing import Any
 from pypdfium2 import PdfDocument
 
 from kbbench.errors import ConfigError
-from kbbench.hub import model_folder
+from kbbench.inference import weights_folder
 from kbbench.model.document import Box
 from kbbench.page_images import POINTS_PER_INCH, render
 from kbbench.parsers.layout.geometry import Area, Run, bounds, holds
@@ -92,18 +92,26 @@ class TableModel:
 
 @cache
 def _network(model: str) -> Any:
-    from transformers import AutoConfig, AutoModelForObjectDetection
+    from transformers import AutoConfig, AutoModelForObjectDetection, logging
 
-    folder = model_folder(model, "model.safetensors")
-    config = AutoConfig.from_pretrained(folder)
-    if not {ROW, COLUMN} <= set((config.id2label or {}).values()):
+    folder = weights_folder(model)
+    verbosity = logging.get_verbosity()
+    # The published checkpoint has unused counters, which transformers reports as if they were a fault.
+    logging.set_verbosity_error()
+    try:
+        config = AutoConfig.from_pretrained(folder)
+        if not {ROW, COLUMN} <= set((config.id2label or {}).values()):
+            raise ValueError("it does not find rows and columns")
+        # The checkpoint holds its backbone's weights; left on, this would download them again from elsewhere.
+        config.use_pretrained_backbone = False
+        return AutoModelForObjectDetection.from_pretrained(folder, config=config).eval()
+    except (OSError, ValueError) as error:
         raise ConfigError(
-            f"parser.table_model: '{model}' does not find rows and columns. "
+            f"parser.table_model: '{model}' could not be loaded: {error}. "
             "Use a structure model, such as microsoft/table-transformer-structure-recognition."
-        )
-    # The checkpoint holds its backbone's weights; left on, this would download them again from elsewhere.
-    config.use_pretrained_backbone = False
-    return AutoModelForObjectDetection.from_pretrained(folder, config=config).eval()
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def _distinct(bands: Sequence[Band]) -> list[Band]:

@@ -159,6 +159,9 @@ def _bottom(lines: Sequence[Line], end: int, ruling: Ruling) -> int:
     while end < len(lines) and len(lines[end].phrases) == 1:
         line, above, phrase = lines[end], lines[end - 1], lines[end].phrases[0]
         under = [i for i, cell in enumerate(cells) if cell.x0 < phrase.x1 and phrase.x0 < cell.x1]
+        if not under and line.y0 < above.middle + 0.1 * line.height and phrase.x1 < cells[-1].x1:
+            end += 1  # The values are centred beside this line and the one above them.
+            continue
         if len(under) != 1 or line.y0 - above.y1 > 0.4 * line.height or CAPTION.match(phrase.text):
             break
         if is_number(cells[under[0]].text) or ruling.across.cross(above.middle, line.middle, phrase.middle):
