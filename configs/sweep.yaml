@@ -8,7 +8,7 @@ variants:
     grid:
       chunker:
         fixed: {use: fixed, size: 200, header: [title]}
-        recursive: {use: recursive, size: 800, overlap: 80, header: [title]}
+        recursive: {use: recursive, size: 600, overlap: 60, header: [title]}
         parents: {use: parent_child}
       retriever:
         dense: {use: flat, mode: dense}

@@ -86,7 +86,8 @@ class _Meter:
     def _show_in_notebook(self, state: str, share: float | None) -> None:
         from IPython.display import DisplayHandle
 
-        bar = "<progress></progress>" if share is None else f'<progress value="{share:.3f}"></progress>'
+        value = "" if share is None else f'value="{share:.3f}"'
+        bar = f'<progress style="vertical-align:middle;margin:0 .5em 0 1em" {value}></progress>'
         content = {"text/html": f"{bar} {escape(self._description)}: {state}", "text/plain": state}
         if self._display is None:
             self._display = DisplayHandle()  # type: ignore[no-untyped-call]

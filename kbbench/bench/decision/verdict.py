@@ -10,7 +10,7 @@ from pydantic import Field
 
 from kbbench.bench.decision.contest import Contest
 from kbbench.bench.decision.split import held_out
-from kbbench.bench.decision.statistics import Comparison, by_document
+from kbbench.bench.decision.statistics import ALPHA, Comparison, by_document
 from kbbench.bench.evaluation import Evaluation
 from kbbench.bench.runs.result import Result
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, PAGE_RECALL, QUALITY, score
@@ -147,11 +147,11 @@ def _choose(
     best, *rest = sorted(sound, key=lambda name: (-contest.mean(name), -delivery.mean(name), cost[name]))
     gaps = contest.against(best)
     level = [best, *(name for name in rest if not gaps[name].significant)]
-    # A variant that is cheap only because it delivers too little of its ranking is no bargain.
-    shortfalls = Contest({name: delivery.scores[name] for name in level}, delivery.questions).against(
-        max(level, key=delivery.mean)
-    )
-    enough = [name for name in level if name not in shortfalls or not shortfalls[name].significant]
+    # Correcting for many variants guards a claim to have won. It must not excuse one whose own interval shows it to
+    # be worse, nor is one a bargain that is cheap only because it delivers too little of its ranking.
+    close = [name for name in level if name == best or gaps[name].p > ALPHA]
+    fullest = max(close, key=delivery.mean)
+    enough = [name for name in close if name == fullest or delivery.lead(fullest, name).p > ALPHA]
     least = min(cost[name] for name in enough)
     return [best, *rest], level, next(name for name in enough if cost[name] <= SAME_COST * least)
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from kbbench.bench.decision.contest import Contest
-from kbbench.bench.decision.statistics import Comparison, holm
-from kbbench.bench.decision.verdict import objection
+from kbbench.bench.decision.statistics import MIN_DOCUMENTS, Comparison, holm
 from kbbench.bench.evaluation import Evaluation
 from kbbench.bench.scoring.causes import MEANINGS, Cause
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, DEPTH, PAGE_RECALL, QUALITY, RECALL, TOP
@@ -105,6 +104,7 @@ def slices(report: "Report", metric: str) -> Table:
     gaps = holm({tag: contest.lead(ours, report.baseline) for tag, contest in contests.items()})
     rows = [[tag, tags[tag], c.mean(report.baseline), c.mean(ours), *_gap(gaps[tag])] for tag, c in contests.items()]
     note = f"{metric} for each tag of {MIN_SLICE} questions or more. Coloured differences are significant (Holm)."
+    note += f" A tag on fewer than {MIN_DOCUMENTS} documents speaks only for those documents."
     return Table(["tag", "questions", report.baseline, ours, "difference", "95% interval"], rows, note)
 
 
@@ -126,7 +126,7 @@ def misses(report: "Report", variant: str, cause: Cause | None, limit: int | Non
         if (why := outcomes[question.id].cause) and cause in (None, why)
     ]
     shown = f", of which the first {limit} are shown" if limit is not None and len(rows) > limit else ""
-    note = f"{variant} misses {count(len(rows), 'question')}{f' as {cause}' if cause else ''}{shown}."
+    note = f"{variant} misses {count(len(rows), 'question')}{f' with the cause “{cause}”' if cause else ''}{shown}."
     return Table(["id", "question", "cause", "found by"], rows[:limit], note)
 
 
@@ -163,15 +163,12 @@ def provenance(report: "Report") -> Table:
 
 def _metrics(report: "Report", names: list[str]) -> Table:
     names = [name for name in names if any(name in result.metrics for result in report.results.values())]
-    sound = [name for name in report.results if not objection(name, report.results)]
-    best = {n: max((report.results[v].metrics[n] for v in sound), default=None) for n in names if n in QUALITY}
+    best = {n: max(result.metrics.get(n, 0) for result in report.results.values()) for n in names if n in QUALITY}
     rows = []
     for variant in report.ranked:
         result = report.results[variant]
         mark = " ★" if variant == report.verdict.choice else " (failed)" if result.error else ""
-        figures = [
-            _figure(name, result.metrics.get(name), best.get(name) if variant in sound else None) for name in names
-        ]
+        figures = [_figure(name, result.metrics.get(name), best.get(name)) for name in names]
         rows.append([Styled(variant + mark, f"{BOLD};white-space:nowrap"), *figures])
     return Table(["variant", *map(_heading, names)], rows)
 

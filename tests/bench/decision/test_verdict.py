@@ -41,6 +41,12 @@ def test_a_small_lead_is_no_clear_winner_and_the_cheapest_is_named():
     assert outcome.sentence.startswith("No clear winner")
 
 
+def test_many_variants_do_not_excuse_a_cheap_one_that_is_plainly_worse():
+    alike = {f"alike{n}": result(70) for n in range(8)}
+    outcome = verdict(**alike, cheap=result(63, tokens=100))
+    assert (outcome.choice, outcome.clear) == ("alike0", False)
+
+
 def test_a_trifling_saving_does_not_displace_the_best():
     assert verdict(other=result(70, tokens=980), best=result(72)).choice == "best"
 
