@@ -19,6 +19,7 @@ from kbbench.errors import KbbenchError
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)"
 _CLAIMS = "CREATE TABLE IF NOT EXISTS claims (files TEXT, key TEXT, PRIMARY KEY (files, key)) WITHOUT ROWID"
 _files: ContextVar[str] = ContextVar("files", default="")
+_borrowed: list["Store"] = []
 
 
 def cache_folder() -> Path:
@@ -27,7 +28,17 @@ def cache_folder() -> Path:
 
 
 def default_store() -> "Store":
-    return _store_in(cache_folder())
+    return _borrowed[-1] if _borrowed else _store_in(cache_folder())
+
+
+@contextmanager
+def using_store(folder: Path) -> Iterator[None]:
+    """Another store for the whole process, to measure work from a cold start. Models stay where they are."""
+    _borrowed.append(Store(folder))
+    try:
+        yield
+    finally:
+        _borrowed.pop().close()
 
 
 @contextmanager
@@ -111,6 +122,10 @@ class Store:
                 erased = self._db.executemany("DELETE FROM entries WHERE key=?", ((key,) for key in keys)).rowcount
             scrub(self._db)
         return erased
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
 
     def _claim(self, keys: Iterable[str]) -> None:
         if files := _files.get():

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from kbbench.database import connect
 from kbbench.errors import KbbenchError
@@ -64,6 +65,10 @@ class Catalog:
     def set(self, **settings: str) -> None:
         with self.transaction():
             self.db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.items())
+
+    def generation(self) -> str | None:
+        """It changes whenever a record does."""
+        return self.setting("generation")
 
     def sources(self) -> dict[str, SourceSettings]:
         rows = self.db.execute("SELECT * FROM sources ORDER BY key")
@@ -171,6 +176,7 @@ class Catalog:
         with self.transaction():
             values = record.model_dump_json(), provenance.model_dump_json(), record.id
             self.db.execute("UPDATE documents SET record=?, provenance=? WHERE id=?", values)
+            self.set(generation=uuid4().hex)
 
     def swap(self, manifest: Manifest, provenance: Provenance) -> None:
         """The one moment at which a version becomes visible, in place of any before it."""
@@ -203,6 +209,7 @@ class Catalog:
             self.db.execute("DELETE FROM history WHERE document=?", (document,))
 
     def _clear(self, document: str) -> None:
+        self.set(generation=uuid4().hex)
         self.mark_loose(self.row_ids(document))
         self.db.execute("DELETE FROM documents WHERE id=?", (document,))
         for table in ("heads", "cards", "blocks", "chunks"):

@@ -1,10 +1,12 @@
 """Which documents a search's filters admit."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from kbbench.errors import KbbenchError, suggest
+from kbbench.kb.access import Access, may_read
 from kbbench.model.record import Record
 
 Filters = Mapping[str, Any]
@@ -16,20 +18,42 @@ _BOUNDS: dict[str, Callable[[Any, Any], bool]] = {
     "lt": operator.lt,
     "lte": operator.le,
 }
-_FIELDS = [name for name in Record.model_fields if name != "metadata"]
+_FIELDS = ["document", *(name for name in Record.model_fields if name != "metadata")]
 
 
-def admitted(records: Iterable[Record], filters: Filters) -> frozenset[str]:
-    """The ids of the records that pass every filter. A key that none of them has is refused as a slip."""
-    records = list(records)
-    for key in filters:
-        if key != "document" and key not in _FIELDS and records and not any(key in r.metadata for r in records):
-            known = {"document", *_FIELDS, *(name for record in records for name in record.metadata)}
-            raise KbbenchError(f"No document has a field '{key}' to filter by. {suggest(key, known)}")
-    for key, wanted in filters.items():
-        passes = _test(key, wanted)
-        records = [record for record in records if any(map(passes, _values(record, key)))]
-    return frozenset(record.id for record in records)
+class Directory:
+    """Every record at one moment. Each key is indexed the first time that it is filtered by."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = {record.id: record for record in records}
+        self._by_access: dict[Access, set[str]] = defaultdict(set)
+        self._holders: dict[str, set[str]] = defaultdict(set)
+        for record in self._records.values():
+            self._by_access[record.access].add(record.id)
+            for key in record.metadata:
+                self._holders[key].add(record.id)
+        self._indexes: dict[str, dict[str, set[str]]] = {}
+
+    def admitted(self, roles: Access, filters: Filters) -> list[Record]:
+        """The readable records that pass every filter. A key that none of the readable has is refused as a slip."""
+        ids = set[str]().union(*(group for access, group in self._by_access.items() if may_read(access, roles)))
+        for key in filters:
+            if ids and key not in _FIELDS and ids.isdisjoint(self._holders.get(key, ())):
+                known = [*_FIELDS, *(name for name, holders in self._holders.items() if not ids.isdisjoint(holders))]
+                raise KbbenchError(f"No document has a field '{key}' to filter by. {suggest(key, set(known))}")
+        for key, wanted in filters.items():
+            index = self._index(key)
+            ids &= set[str]().union(*(index[value] for value in _passing(key, wanted, index.keys())))
+        return [self._records[name] for name in sorted(ids)]
+
+    def _index(self, key: str) -> dict[str, set[str]]:
+        if key not in self._indexes:
+            index: dict[str, set[str]] = {}
+            for record in self._records.values():
+                for value in _values(record, key):
+                    index.setdefault(_text(value), set()).add(record.id)
+            self._indexes[key] = index
+        return self._indexes[key]
 
 
 def _values(record: Record, key: str) -> list[Any]:
@@ -42,14 +66,13 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
-def _test(key: str, wanted: Any) -> Callable[[Any], bool]:
+def _passing(key: str, wanted: Any, values: Set[str]) -> Iterable[str]:
     if not isinstance(wanted, Mapping):
-        choices = {_text(choice) for choice in as_list(wanted)}
-        return lambda value: _text(value) in choices
+        return values & {_text(choice) for choice in as_list(wanted)}
     for name in wanted:
         if name not in _BOUNDS:
             raise KbbenchError(f"The filter on '{key}' has an unknown bound '{name}'. {suggest(name, _BOUNDS)}")
-    return lambda value: all(_BOUNDS[name](*_comparable(value, bound)) for name, bound in wanted.items())
+    return [v for v in values if all(_BOUNDS[name](*_comparable(v, bound)) for name, bound in wanted.items())]
 
 
 def _text(value: Any) -> str:

@@ -31,13 +31,13 @@ class Indexing:
         self._folder = folder
         self._catalog = catalog
 
-    def current(self) -> Opened | None:
-        """None if there is none yet, or if it has lost rows."""
+    def current(self, index: Index | None = None) -> Opened | None:
+        """None if there is none yet, or if it has lost rows. `index` reaches it in place of the stored stage."""
         name = self._catalog.setting("collection")
         if name is None:
             return None
         try:
-            collection = self._index(name).open(name, self._folder)
+            collection = (index or self._index(name)).open(name, self._folder)
             return Opened(name, collection) if self._is_whole(collection) else None
         except DAMAGE:
             return None
@@ -51,7 +51,13 @@ class Indexing:
         """The current collection, if it can take this pipeline's rows."""
         query = "SELECT 1 FROM collections WHERE name=? AND key=?"
         suits = self._catalog.db.execute(query, (self._catalog.setting("collection"), _key(pipeline))).fetchone()
-        return self.current() if suits else None
+        return self.current(pipeline.index) if suits else None
+
+    def reconnect(self, pipeline: Pipeline) -> None:
+        """Options that are outside an index's fingerprint, such as a time-out, change with no new collection."""
+        with self._catalog.transaction():
+            values = {"stage": pipeline.index.model_dump_json(), "key": _key(pipeline)}
+            self._catalog.db.execute("UPDATE collections SET stage=:stage WHERE key=:key AND stage!=:stage", values)
 
     def begin(self, pipeline: Pipeline) -> Opened:
         """An empty collection. It is on record first, so that one which a crash leaves behind is dropped."""

@@ -193,7 +193,7 @@ class KnowledgeBase:
         """One moment of the base, which no sync changes, as these roles see it."""
         self._require()
         with open_catalog(self.folder) as catalog, catalog.transaction():
-            yield Visible(catalog, role_list(roles))
+            yield Visible(catalog, role_list(roles), self._serving.directory)
 
     def _search(self, query: str, visible: Visible, filters: Filters | None, k: int | None) -> list[Passage]:
         with closing(self._ranking(query, visible, filters)) as ranking:

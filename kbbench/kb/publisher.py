@@ -18,7 +18,12 @@ PUBLISH_TOGETHER = 2000
 class Publisher:
     """Add the new rows, swap the manifests in one transaction, then have the rows that no manifest names swept."""
 
-    def __init__(self, catalog: Catalog, collection: Collection, embed: Embed, sweep: Callable[[], object]) -> None:
+    def __init__(
+        self, catalog: Catalog, collection: Collection, embed: Embed, sweep: Callable[[], object], batch: int
+    ) -> None:
+        """`batch` is how many strings it takes to keep the workers busy."""
+        self._embed_at = max(batch, EMBED_TOGETHER)
+        self._publish_at = PUBLISH_TOGETHER + self._embed_at - EMBED_TOGETHER
         self._catalog = catalog
         self._collection = collection
         self._embed = embed
@@ -41,9 +46,9 @@ class Publisher:
         ]
         self._versions.append(version)
         self._chunks += len(manifest.chunk_ids)
-        if self._chunks >= PUBLISH_TOGETHER:
+        if self._chunks >= self._publish_at:
             self.flush()
-        elif len(self._unembedded) >= EMBED_TOGETHER:
+        elif len(self._unembedded) >= self._embed_at:
             self._embed_waiting()
 
     def flush(self) -> None:

@@ -1,4 +1,4 @@
-"""The pipeline and the collection that a base is searched with."""
+"""What a base keeps from one search to the next: its pipeline, its collection and its records."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from kbbench.errors import ConfigError, KbbenchError
 from kbbench.indexes.base import Collection
 from kbbench.kb.catalog import Catalog
+from kbbench.kb.filters import Directory
 from kbbench.kb.indexing import Indexing, Opened
 from kbbench.pipeline import INGEST_SLOTS, Pipeline
 
@@ -14,13 +15,14 @@ _NEVER_RUN = {"parser": "text", "structure": None, "chunker": "fixed", "runner":
 
 
 class Serving:
-    """Both are kept from one search to the next, until a sync replaces them."""
+    """Each is given as of the caller's moment of the catalog, and made anew once a sync has replaced it."""
 
     def __init__(self, folder: Path, given: Pipeline | None) -> None:
         self._folder = folder
         self._given = given
         self._pipeline: tuple[str, Pipeline] | None = None
         self._opened: Opened | None = None
+        self._directory: tuple[str | None, Directory] | None = None
 
     def stored_pipeline(self, text: str) -> Pipeline:
         """With every stage, as a sync needs it."""
@@ -42,6 +44,12 @@ class Serving:
         if opened is None or opened.name != name:
             opened = self._opened = Indexing(self._folder, catalog).require_current()
         return opened.collection
+
+    def directory(self, catalog: Catalog) -> Directory:
+        generation, kept = catalog.generation(), self._directory
+        if kept is None or kept[0] != generation:
+            kept = self._directory = generation, Directory(catalog.records())
+        return kept[1]
 
     def _for_searching(self, stored: dict[str, object]) -> Pipeline:
         if self._given is None:

@@ -1,16 +1,15 @@
 """The one operation: make this knowledge base match these sources under this pipeline."""
 
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from kbbench.embedders.base import Embedder, Role, Vectors
 from kbbench.indexes.base import Collection
 from kbbench.kb.access import Access, narrowed
 from kbbench.kb.catalog import Catalog
+from kbbench.kb.embedding import Embedding
 from kbbench.kb.indexing import Indexing
 from kbbench.kb.listing import Listing, Settled, list_sources, settle
 from kbbench.kb.lookahead import ahead
@@ -22,7 +21,6 @@ from kbbench.kb.report import SyncReport, Tally
 from kbbench.kb.stored import SourceSettings
 from kbbench.pipeline import Pipeline
 from kbbench.progress import progress
-from kbbench.runners.base import Workers
 from kbbench.sources.base import Source
 
 CHUNKS_AHEAD = 4000
@@ -45,6 +43,7 @@ class Sync:
         """`first_listing` was made before the base existed."""
         catalog, indexing, pipeline = self._catalog, self._indexing, self._pipeline
         listing = self._list(settle(sources, catalog.sources()), None if catalog.sources() else first_listing)
+        indexing.reconnect(pipeline)
         indexing.drop_others(wait=0)
         suited = None if rebuild else indexing.suited_to(pipeline)
         target = suited or indexing.begin(pipeline)
@@ -101,11 +100,12 @@ class Sync:
         """Returns the jobs that turned out to need no new version."""
         catalog, unchanged = self._catalog, []
         with self._pipeline.runner.start() as workers, progress("Syncing documents", len(jobs)) as advance:
-            embed = _Embedding(self._pipeline.embedder, workers)
+            embed = Embedding(self._pipeline.embedder, workers)
             sweep = (lambda: None) if switching else partial(self._indexing.sweep, collection, wait=0)
-            publisher = Publisher(catalog, collection, embed, sweep)
+            publisher = Publisher(catalog, collection, embed, sweep, workers.batch)
             prepare = Preparer(self._originals, self._pipeline, workers, embed).prepare
-            with closing(ahead(prepare, jobs, workers.width, lambda each: each.chunks, CHUNKS_AHEAD)) as outcomes:
+            budget = max(CHUNKS_AHEAD, 2 * workers.batch)
+            with closing(ahead(prepare, jobs, workers.width, lambda each: each.chunks, budget)) as outcomes:
                 for outcome in outcomes:
                     outcome = with_previous_version(outcome, catalog, switching)
                     held = frozenset() if switching or not outcome.version else catalog.row_ids(outcome.job.id)
@@ -133,23 +133,3 @@ def with_previous_version(outcome: Outcome, catalog: Catalog, switching: bool) -
         provenance = stored.provenance.model_copy(update={"row_access": stored.record.access})
         return replace(outcome, version=Version(catalog.manifest(stored.record), provenance))
     return outcome
-
-
-class _Embedding:
-    """One caller at a time, so that no string is sent to the model twice."""
-
-    def __init__(self, embedder: Embedder, workers: Workers) -> None:
-        self._embedder = embedder
-        self._workers = workers
-        self._turn = threading.Lock()
-        self.count = 0
-
-    def __call__(self, texts: Sequence[str]) -> Vectors:
-        def encode(batch: Sequence[str], role: Role) -> Vectors:
-            vectors = self._workers.encode(self._embedder, batch, role)
-            self.count += len(batch)
-            advance(len(batch))
-            return vectors
-
-        with self._turn, progress("Embedding chunks", len(texts)) as advance:
-            return self._embedder.embed(texts, "passage", encode)

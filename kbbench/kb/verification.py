@@ -17,7 +17,11 @@ def problems(folder: Path, catalog: Catalog) -> Iterator[str]:
     for (fault,) in catalog.db.execute("PRAGMA integrity_check").fetchall():
         if fault != "ok":
             yield f"The catalog is damaged: {fault}"
-    stored = catalog.stored()
+    try:
+        stored = catalog.stored()
+    except ValueError:
+        yield f"The catalog's records are damaged past mending. Delete {folder} and sync it again."
+        return
     with progress("Verifying documents", len(stored)) as advance:
         for name, each in stored.items():
             if not _matches_its_hash(each, catalog):

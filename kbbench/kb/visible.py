@@ -1,18 +1,19 @@
 """A knowledge base as one caller sees it at one moment. Every read goes through here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from kbbench.errors import NotFoundError
 from kbbench.kb.access import Access, may_read
 from kbbench.kb.catalog import Catalog
-from kbbench.kb.filters import Filters, admitted, as_list
+from kbbench.kb.filters import Directory, Filters, as_list
 from kbbench.model.record import Record
 
 
 class Visible:
     """The catalog's documents that some roles may read. One that is forbidden looks just like one that is absent."""
 
-    def __init__(self, catalog: Catalog, roles: Access) -> None:
+    def __init__(self, catalog: Catalog, roles: Access, directory: Callable[[Catalog], Directory]) -> None:
+        self._directory = directory
         self.catalog = catalog
         self.roles = roles
         self._records: dict[str, Record | None] = {}
@@ -33,8 +34,4 @@ class Visible:
             return [
                 record for name in sorted(set(map(str, as_list(filters["document"])))) if (record := self.find(name))
             ]
-        readable = [record for record in self.catalog.records() if may_read(record.access, self.roles)]
-        if not filters:
-            return readable
-        ids = admitted(readable, filters)
-        return [record for record in readable if record.id in ids]
+        return self._directory(self.catalog).admitted(self.roles, filters or {})
