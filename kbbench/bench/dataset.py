@@ -141,5 +141,5 @@ def _canonical(question: Question) -> str:
         sorted((e.document, e.page or 0, (e.quote or "").split()) for e in question.evidence),
         sorted(map(squash, question.tags)),
         sorted(question.roles),
-        {key: sorted(value) if isinstance(value, list) else value for key, value in question.filters.items()},
+        {key: sorted(value, key=str) if isinstance(value, list) else value for key, value in question.filters.items()},
     )

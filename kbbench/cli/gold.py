@@ -62,7 +62,7 @@ def check(context: click.Context, folder: Path, fix: bool, record: bool, ocr: bo
         raise click.UsageError(f"{folder} has no questions to check. Add some, or run: kbbench gold draft")
     findings = check(dataset, ocr)
     if fix and (fixed := with_fixes(dataset, findings)):
-        dataset = _save(dataset, fixed, "Corrected the pages of")
+        dataset = _save(dataset, fixed, "Corrected, or tagged for review,")
         findings = check(dataset, ocr)
     if record and findings.passed:
         record_versions(dataset)

@@ -153,8 +153,8 @@ class _Setter:
             style = self.style(scale=0.9, fontName="Courier", leftIndent=18)
             yield platypus.KeepTogether(platypus.Preformatted(node.content, style))
         elif node.type == "blockquote":
-            box = {"borderWidth": 1, "borderColor": "#b9770e", "backColor": "#fef5e7", "borderPadding": 6}
-            style = self.style(spaceBefore=14, spaceAfter=18, leftIndent=7, rightIndent=7, **box)
+            box: dict[str, Any] = {"borderWidth": 1, "borderColor": "#b9770e", "backColor": "#fef5e7"}
+            style = self.style(spaceBefore=14, spaceAfter=18, leftIndent=7, rightIndent=7, borderPadding=6, **box)
             yield platypus.KeepTogether(platypus.Paragraph(re.sub(r"^\w+\.", r"<b>\g<0></b>", _markup(node)), style))
         elif node.type.endswith("_list"):
             size = self.design.size

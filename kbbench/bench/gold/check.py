@@ -21,7 +21,7 @@ from kbbench.model.value import digest
 from kbbench.progress import progress
 
 UNREVIEWED = "unreviewed"
-"""The tag of a question whose label a program chose and nobody has yet looked at."""
+"""The tag of a question whose label a program chose or doubts, and nobody has yet looked at."""
 NO_EVIDENCE_TAGS = frozenset({"unanswerable", "must-not-leak"})
 LEAST_QUOTES, LEAST_ANSWERS = 2, 3
 """How many labels must be off by the same number of pages to make it a pattern; answers are the weaker sign."""
@@ -62,13 +62,20 @@ def check(dataset: Dataset, ocr: bool = True) -> Findings:
 
 
 def with_fixes(dataset: Dataset, findings: Findings) -> list[Question]:
-    """The questions that have a fault whose fix is beyond doubt, with it made."""
+    """The questions that have a fault whose fix is beyond doubt, with it made.
+
+    Mending the quoted labels removes the sign of an offset, so those with only a page are tagged for review.
+    """
     fixes = {(finding.question, finding.evidence): finding.fix for finding in findings.findings if finding.fix}
-    return [
-        question.model_copy(update={"evidence": tuple(fixes.get((question.id, e), e) for e in question.evidence)})
-        for question in dataset.questions
-        if any((question.id, evidence) in fixes for evidence in question.evidence)
-    ]
+    offset = {each.evidence and each.evidence.document for each in findings.findings if each.kind == "page-offset"}
+    changed = []
+    for question in dataset.questions if fixes else ():
+        evidence = tuple(fixes.get((question.id, piece), piece) for piece in question.evidence)
+        doubtful = any(piece.page and not piece.quote and offset & {None, piece.document} for piece in evidence)
+        tags = tuple(dict.fromkeys([*question.tags, UNREVIEWED])) if doubtful else question.tags
+        if (evidence, tags) != (question.evidence, question.tags):
+            changed.append(question.model_copy(update={"evidence": evidence, "tags": tags}))
+    return changed
 
 
 def _of_missing(dataset: Dataset, labels: dict[str, list[tuple[Question, Evidence]]]) -> Iterator[Finding]:
@@ -117,25 +124,28 @@ def _answer_shift(document: RawDocument, question: Question, page: int) -> int |
 def _offsets(shifts: list[_Shift]) -> list[Finding]:
     """A shift that most labels share, in the whole set or else in one document."""
 
-    def shared(group: list[_Shift], where: str) -> list[Finding]:
+    def shared(group: list[_Shift], document: str = "") -> list[Finding]:
         pages, many = Counter(shift.pages for shift in group).most_common(1)[0] if group else (0, 0)
         quoted = sum(shift.quoted for shift in group if shift.pages == pages)
         if not pages or 2 * many <= len(group) or (quoted < LEAST_QUOTES and many < LEAST_ANSWERS):
             return []
         cause = "count from 0, or be printed page numbers" if pages == 1 else "be printed page numbers"
         message = (
-            f"the pages of {where} are off by a constant: {many} of the {len(group)} labels that can be placed lie "
+            f"the pages of {document or 'the whole set'} are off by a constant: "
+            f"{many} of the {len(group)} labels that can be placed lie "
             f"{count(abs(pages), 'page')} {'later' if pages > 0 else 'earlier'}. They may {cause}. "
             f"{'Add' if pages > 0 else 'Subtract'} {abs(pages)}, also where a label has no quote."
         )
-        return [Finding(kind="page-offset", message=message)]
+        return [
+            Finding(kind="page-offset", message=message, evidence=Evidence(document=document) if document else None)
+        ]
 
     by_document = defaultdict(list)
     for shift in shifts:
         by_document[shift.document].append(shift)
     commonest = Counter(shift.pages for shift in shifts).most_common(1)
     spread = commonest and len({shift.document for shift in shifts if shift.pages == commonest[0][0]})
-    if spread and 2 * spread > len(by_document) > 1 and (whole := shared(shifts, "the whole set")):
+    if spread and 2 * spread > len(by_document) > 1 and (whole := shared(shifts)):
         return whole
     return [finding for id, group in by_document.items() for finding in shared(group, id)]
 
@@ -151,7 +161,7 @@ def _of_questions(dataset: Dataset) -> Iterator[Finding]:
             message = "has an answer but no evidence, so it is scored as unanswerable. Run: kbbench gold locate"
             yield Finding(kind="unlabelled", question=id, message=message)
         if UNREVIEWED in question.tags:
-            yield Finding(kind="unreviewed", question=id, message="its label was chosen by a program. Review it.")
+            yield Finding(kind="unreviewed", question=id, message="nobody has confirmed its label. Review it.")
         yield from _of_scope(dataset, scope, question)
 
 

@@ -98,7 +98,7 @@ class _AsTyped(yaml.SafeLoader):
 
 _AsTyped.add_constructor("tag:yaml.org,2002:map", _AsTyped.mapping)
 for _tag in ("bool", "int", "float", "timestamp", "value"):
-    _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", _AsTyped.construct_yaml_str)
+    _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
 def read_yaml(path: Path) -> Iterator[Row]:

@@ -31,7 +31,7 @@ class DatasetDocument(Value):
 
 def read_about(path: Path) -> dict[str, str]:
     """The name, description, licence and `labelled_by` of `dataset.yaml`."""
-    about = {}
+    about: dict[str, str] = {}
     for row in read_yaml(path):
         with at(f"{path}, line {row.line}"):
             about |= {name: text(value) for name, value in _ABOUT.split(row.values)[0].items()}

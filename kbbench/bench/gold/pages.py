@@ -95,7 +95,8 @@ class RawDocument:
         (whole, ends), wanted = self._squashed, squash(quote)
         last = max(len(wanted) - RUN, 0)
         votes: Counter[int] = Counter()
-        for probe in {wanted, *(wanted[last * i // PROBES :][:RUN] for i in range(PROBES + 1))} - {""}:
+        parts = {wanted[last * i // PROBES :][:RUN] for i in range(PROBES + 1)}
+        for probe in ({wanted} if wanted in whole else parts) - {""}:
             start = whole.find(probe)
             while start >= 0:
                 position = bisect_right(ends, start)

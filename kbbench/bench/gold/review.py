@@ -14,7 +14,7 @@ from kbbench.bench.gold.locate import Finder, needs_locating
 from kbbench.bench.gold.pages import raw_document
 from kbbench.bench.gold.saving import save
 from kbbench.bench.gold.versions import record_versions
-from kbbench.bench.gold.wording import nearest_wording
+from kbbench.bench.gold.wording import figures_in, nearest_wording
 from kbbench.bench.views.markup import count
 from kbbench.errors import KbbenchError
 from kbbench.kb.access import may_read
@@ -62,7 +62,7 @@ class Review:
                 elif fault := faults.get((question.id, evidence)):
                     self.items.append(Item(question, evidence, f"The check says: {fault.message}", fault.fix))
                 elif UNREVIEWED in question.tags:
-                    self.items.append(Item(question, evidence, "A program chose this label.", evidence))
+                    self.items.append(Item(question, evidence, "Nobody has confirmed this label.", evidence))
                 elif everything:
                     self.items.append(Item(question, evidence, "The check finds no fault in it.", evidence))
         accepted = {question.id for question in self.dataset.questions}
@@ -81,7 +81,8 @@ class Review:
 
     def accept(self, item: Item, evidence: Evidence, wording: str | None = None, answer: str | None = None) -> None:
         """Save a label, and any new wording of its question or answer. One that fails the check is refused."""
-        fault = Checker(raw_document(self.dataset, evidence.document), None, self._ocr).fault(evidence)
+        document = raw_document(self.dataset, evidence.document)
+        fault = Checker(document, None, self._ocr).fault(evidence)
         if fault and fault.kind != "unverified":
             raise KbbenchError(f"Not saved: {fault.message}")
         if not may_read(self.dataset.by_id[evidence.document].access, item.question.roles):
@@ -94,6 +95,14 @@ class Review:
             changes["question"] = wording.strip()
         if answer is not None:
             changes["answer"] = answer.strip() or None
+        if item.evidence and item.evidence.quote and evidence.quote:
+            dropped = figures_in(item.evidence.quote) - figures_in(evidence.quote)
+            outdated = dropped & figures_in(changes.get("answer", item.question.answer) or "")
+            # A figure that is still on the page was only left out of the new quote.
+            if outdated - figures_in(document.page(evidence.page or 1).text):
+                raise KbbenchError(
+                    f"Not saved: the answer still says {min(outdated)}, as the old quote did. Update it."
+                )
         self._save(item, changes, "accepted")
         item.evidence = item.fix = evidence
         record_versions(self.dataset, [evidence])

@@ -29,7 +29,7 @@ class ReviewView:
         self.document = widgets.Dropdown(description="Document", options=list(review.dataset.by_id), **wide)
         self.page = widgets.BoundedIntText(description="Page", min=1, max=1, style=wide["style"])
         self.quote = widgets.Textarea(description="Quote", rows=5, continuous_update=False, **wide)
-        self.image = widgets.Image(format="png", layout={"width": "100%", "border": "1px solid #ccc"})
+        self.image = widgets.Image(format="png", layout={"width": "98%", "border": "1px solid #ccc"})
         self.page_text = widgets.HTML(layout={"max_height": "320px", "overflow": "auto"})
         self.accept = self._button("Accept", self._accept, button_style="success")
         self.reject = self._button("Remove label", lambda: self._decide(review.reject))

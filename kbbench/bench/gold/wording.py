@@ -28,7 +28,7 @@ def differing_words(quote: str, texts: Sequence[str]) -> list[str]:
 
     So text in another order, as from a table or across a running header, passes, and an amended term does not.
     """
-    letters, figures = "\n".join(map(squash, texts)), frozenset().union(*map(_figures, texts))
+    letters, figures = "\n".join(map(squash, texts)), frozenset().union(*map(figures_in, texts))
     differing = []
     for part in _GAP.split(unicodedata.normalize("NFKC", quote)):
         words = _WORD.findall(part)
@@ -71,7 +71,7 @@ def _unspaced(texts: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=64)
-def _figures(text: str) -> frozenset[str]:
+def figures_in(text: str) -> frozenset[str]:
     return frozenset(_FIGURE.findall(unicodedata.normalize("NFKC", text)))
 
 

@@ -55,11 +55,12 @@ def test_evidence_that_the_roles_may_not_read(tmp_path):
 
 
 def test_printed_numbers_are_recognised_as_a_constant_offset_and_fixed(tmp_path):
-    data = labelled(tmp_path, asked("a", 1, FEE), asked("b", 2, NOTICE), first_number=0)
+    data = labelled(tmp_path, asked("a", 1, FEE), asked("b", 2, NOTICE), asked("c", 3), first_number=0)
     findings = check(data)
     assert kinds(data) == ["printed-page", "printed-page", "page-offset"]
     assert "Add 1" in findings.findings[-1].message
-    assert [question.evidence[0].page for question in with_fixes(data, findings)] == [2, 3]
+    fixed = [(question.evidence[0].page, question.tags) for question in with_fixes(data, findings)]
+    assert fixed == [(2, ()), (3, ()), (3, ("unreviewed",))]
 
 
 def test_answers_show_an_offset_where_there_are_no_quotes(tmp_path):

@@ -89,11 +89,14 @@ def test_an_accepted_draft_joins_the_set_and_a_dropped_one_is_gone(tmp_path):
 
 
 def test_stale_labels_are_offered_as_they_now_read(tmp_path):
-    data = labelled(tmp_path, asked("a", 1, "fee is 450 euros"), asked("b", 1), pages=[FEE])
+    data = labelled(tmp_path, asked("a", 1, "fee is 450 euros", answer="€450"), asked("b", 1), pages=[FEE])
     record_versions(data)
     write_pdf(data.path("terms.pdf"), [FEE.replace("450", "480")])
     view = Review(tmp_path).view
     assert view.quote.value == "fee is 480 euros"
+    view.accept.click()
+    assert "the answer still says 450" in view.status.value
+    view.answer.value = "€480"
     view.accept.click()
     view.accept.click()
     assert not check(Dataset.load(tmp_path)).findings
