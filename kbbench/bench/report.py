@@ -164,7 +164,8 @@ class Report:
     def explain(self, id: str | None = None, *variants: str) -> View:
         """A question's evidence beside what came back; by default, for the baseline and the best other variant.
 
-        With no id, it is the first question that one of them finds and the other misses.
+        With no id, it is the first question that one of them finds and the other misses. Reports get shared,
+        so one without roles is preferred: its pages are public.
         """
         from kbbench.bench.views.explanation import explain
 
@@ -173,9 +174,9 @@ class Report:
         default = dict.fromkeys([self.baseline, self.verdict.choice or self.baseline, *self.ranked])
         names = list(map(self._variant, variants)) or [name for name in default if name in self.variants][:2]
 
-        def interest(question: Question) -> tuple[int, bool]:
+        def interest(question: Question) -> tuple[bool, int, bool]:
             missed = {self.variants[name].by_id[question.id].cause is not None for name in names}
-            return len(missed), any(missed)
+            return not question.roles, len(missed), any(missed)
 
         return explain(self, max(self.questions, key=interest) if id is None else self._question(str(id)), names)
 

@@ -43,9 +43,9 @@ class Tracker:
     """Talks to `MLFLOW_TRACKING_URI`, or else to a database in a folder, which it creates."""
 
     def __init__(self, mlruns: Path = Path("mlruns")) -> None:
-        self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{mlruns.absolute() / 'mlflow.db'}"
+        self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{mlruns.resolve() / 'mlflow.db'}"
         file = re.fullmatch(r"sqlite:///([^?]+)", self.uri)
-        self._database = Path(file[1]).absolute() if file else None
+        self._database = Path(file[1]).resolve() if file else None
         with self._reporting():
             mlflow = import_mlflow()
             with self._turn():
@@ -68,6 +68,7 @@ class Tracker:
             experiment = self._experiment(f"kbbench {summary.dataset.name}")
             with self._run(experiment, summary.name, described) as parent:
                 self._record(parent, summary.experiment | {"variants": ", ".join(report.results)}, {})
+                self._name_dataset(parent, summary)
                 self._attach(parent, *(report.folder / name for name in (SUMMARY, NOTEBOOK, PAGE, CHOICE)))
                 for name, result in report.results.items():
                     own = (
@@ -114,6 +115,14 @@ class Tracker:
             [Metric(legal_name(name), value, now, 0) for name, value in metrics.items()],
             [Param(legal_name(name), value[:MAX_PARAMETER]) for name, value in _flatten(parameters)],
         )
+
+    def _name_dataset(self, run: str, summary: Summary) -> None:
+        from mlflow.entities import Dataset, DatasetInput
+
+        facts = summary.dataset
+        short = f"{facts.questions_hash[:12]}-{facts.documents_hash[:12]}"
+        dataset = Dataset(facts.name, short, "local", json.dumps({"uri": facts.folder}))
+        self._client.log_inputs(run, [DatasetInput(dataset)])
 
     def _attach(self, run: str, *files: Path) -> None:
         for file in filter(Path.exists, files):
