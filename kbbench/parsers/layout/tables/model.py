@@ -97,7 +97,7 @@ def _network(model: str) -> Any:
     folder = weights_folder(model)
     verbosity = logging.get_verbosity()
     # The published checkpoint has unused counters, which transformers reports as if they were a fault.
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.ERROR)
     try:
         config = AutoConfig.from_pretrained(folder)
         if not {ROW, COLUMN} <= set((config.id2label or {}).values()):

@@ -117,18 +117,18 @@ def _row_tops(frame: Frame, lines: dict[Area, list[Line]]) -> list[float]:
         for line in each:
             bands[frame.row(line.middle)].append(line)
     tops = frame.ys[:-1]
-    for number, cell_lines in bands.items():
-        band = _across(cell_lines, frame)
+    for number, each in bands.items():
+        band = _across(each, frame)
         if len(band) > 1 and _is_several_rows(band, number == min(bands), len(bands)):
             rows = split_band(band, {i: x - 4 for i, x in enumerate(frame.xs[1:])})
             tops += [(above[-1].middle + below[0].middle) / 2 for above, below in pairwise(rows)]
     return sorted(tops)
 
 
-def _across(cell_lines: Sequence[Line], frame: Frame) -> list[Line]:
+def _across(lines: Sequence[Line], frame: Frame) -> list[Line]:
     """The lines of neighbouring cells as lines of the table."""
     band: list[Line] = []
-    for line in sorted(cell_lines, key=lambda line: line.middle):
+    for line in sorted(lines, key=lambda line: line.middle):
         if not band or line.middle - band[-1].middle > 0.35 * line.height:
             band.append(Line([], line.y0, line.y1, []))
         for phrase in line.phrases:
