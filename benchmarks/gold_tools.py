@@ -43,18 +43,20 @@ FAULTS = {
 def measure(dataset: Dataset) -> None:
     print(f"{dataset.name}: {check(dataset, ocr=False).summary}")
     quoted = [(question, piece) for question in dataset.questions for piece in question.evidence if piece.quote]
-    for name, plant in FAULTS.items():
-        planted = [(question, fault) for question, evidence in quoted if (fault := plant(evidence))]
-        questions = tuple(q.model_copy(update={"id": str(n), "evidence": (e,)}) for n, (q, e) in enumerate(planted))
-        found = {error.question for error in check(replace(dataset, questions=questions), ocr=False).errors} - {""}
-        print(f"  {name}: {len(found)} of {len(planted)} found")
+    planted = [(name, q, fault) for name, plant in FAULTS.items() for q, piece in quoted if (fault := plant(piece))]
+    questions = tuple(q.model_copy(update={"id": str(n), "evidence": (e,)}) for n, (_, q, e) in enumerate(planted))
+    found = {error.question for error in check(replace(dataset, questions=questions), ocr=False).errors}
+    for name in FAULTS:
+        caught = [str(n) in found for n, fault in enumerate(planted) if fault[0] == name]
+        print(f"  {name}: {sum(caught)} of {len(caught)} found")
     answered = [question for question in dataset.questions if question.answer and question.evidence]
+    finder = Finder(dataset, (question.model_copy(update={"evidence": ()}) for question in answered), ocr=False)
     for named in (True, False) if answered else ():
         hidden = [
             q.model_copy(update={"evidence": tuple(Evidence(document=e.document) for e in q.evidence if named)})
             for q in answered
         ]
-        finder, first, among, taken, right = Finder(dataset, hidden, ocr=False), 0, 0, 0, 0
+        first = among = taken = right = 0
         for question, blank in zip(answered, hidden, strict=True):
             gold = {(evidence.document, evidence.page) for evidence in question.evidence}
             hits = [(each.evidence.document, each.evidence.page) in gold for each in finder.propose(blank)]

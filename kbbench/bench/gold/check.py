@@ -1,7 +1,7 @@
 """Whether a gold set's labels are right. A wrong label is scored as every variant's miss."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kbbench.bench.dataset import Dataset
@@ -13,7 +13,7 @@ from kbbench.bench.quotes import share_found, squash
 from kbbench.bench.views.markup import count
 from kbbench.errors import KbbenchError, suggest
 from kbbench.kb.access import may_read
-from kbbench.kb.filters import admitted
+from kbbench.kb.filters import Directory
 from kbbench.model.formats import format_of
 from kbbench.model.question import Evidence, Question
 from kbbench.model.record import Record
@@ -191,14 +191,16 @@ class Scope:
     """Which documents a question's filters admit, as far as that is known before they are parsed."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self._records = {
-            document.id: Record(
+        self._directory = Directory(
+            Record(
                 **document.model_dump(exclude={"path"}),
                 **dict.fromkeys(("source", "uri", "content_hash", "fetched"), ""),
                 type=format_of(document.path) or "",
             )
             for document in dataset.documents
-        }
+        )
+        # Access is checked apart from filters, so that each fault gets its own message.
+        self._every_role = tuple({role for document in dataset.documents for role in document.access})
         own = {key for document in dataset.documents for key in document.metadata}
         self._unknowable = set(Record.model_fields) - _CHECKABLE_FIELDS - own
         self._passing: dict[str, frozenset[str]] = {}
@@ -206,9 +208,5 @@ class Scope:
     def passing(self, question: Question) -> frozenset[str]:
         filters = {key: value for key, value in question.filters.items() if key not in self._unknowable}
         if (key := digest(filters)) not in self._passing:
-            named = filters.get("document")
-            records: Iterable[Record] = self._records.values()
-            if isinstance(named, str) and len(filters) == 1:  # The usual case, which must not cost a pass over all.
-                records = [self._records[named]] if named in self._records else []
-            self._passing[key] = admitted(records, filters)
+            self._passing[key] = frozenset(record.id for record in self._directory.admitted(self._every_role, filters))
         return self._passing[key]
