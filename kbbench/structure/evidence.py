@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 from kbbench.model.document import Block
 from kbbench.structure.headings import REFERENCES, Heading
-from kbbench.structure.numbering import ATTACHMENT_RANK, Number, in_series, read_number, settle, successors
+from kbbench.structure.numbering import ATTACHMENT_RANK, Number, in_series, read_number, series_of, settle, successors
 from kbbench.structure.outline import TEXT_KINDS
 from kbbench.structure.pieces import page_of
-from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Look, Typography
+from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Look, Typography, is_prose
 from kbbench.structure.wording import ends_sentence, is_dangling, is_title_case, is_wordy, squash
 
 LONGEST = 200
@@ -24,8 +24,7 @@ SMALLEST = 0.78
 """A bold heading may be this much smaller than the body; smaller type labels a figure."""
 LOOK_AHEAD = 4
 """Blocks within which a heading's content begins."""
-FEWEST_RUN_INS = {".": 3, ":": 6, "": 2}
-"""How often unnumbered openings that end in each mark must recur to be a habit of the document, and not emphasis."""
+FEWEST_BY_PLACE = 3
 MOST_REPEATS = 3
 """A line of plain capitals that recurs more often is a party's name or a stamp."""
 FEWEST_WITH_COLON = 6
@@ -42,13 +41,8 @@ _NOT_A_TITLE = re.compile(
     r"|(?i:(?:[$€£]|(?:dollars|amounts|shares|figures)\b)?.{0,15}\bin (?:thousands|millions|billions))"
     r"|.*(?:\w@\w|https?://|www\.)"
 )
-_STATEMENT = re.compile(
-    r"(?i:theorem|lemma|proof|corollary|proposition|definition|remark|example|claim|conjecture|assumption|case|step"
-    r"|notes?|warning|caution|tip|important|sources?|abstract|keywords?|key words|index terms|whereas|now)\b"
-)
-_RUN_IN_END = re.compile(r"(?<!\b[A-Z])(?<!\bNo)(?<!\bInc)(?<!\bvs)\s?[.:](?=\s+[^a-z\s])")
-_BROKEN_OFF = re.compile(r" (?:in|of|to|the|under|with|by|see|this)$")
-_NEW_SENTENCE = re.compile(r" [A-Z][a-z]* [\w“\"]")
+RUN_IN_END = re.compile(r"(?<!\b[A-Z])(?<!\bNo)(?<!\bInc)(?<!\bvs)\s?[.:](?=\s+[^a-z\s])")
+BROKEN_OFF = re.compile(r" (?:in|of|to|the|under|with|by|see|this)$")
 
 
 class Evidence:
@@ -56,6 +50,7 @@ class Evidence:
 
     def __init__(self, blocks: Sequence[Block], typography: Typography, excluded: set[int]) -> None:
         self.blocks, self.typography, self.body = blocks, typography, typography.body
+        self._excluded = excluded
         self.candidates = [
             position
             for position, block in enumerate(blocks)
@@ -67,11 +62,11 @@ class Evidence:
             {p: n for p, n in read if n and (n.scheme not in ("A", "I") or len(blocks[p].text) <= LONGEST)}
         )
         self._following = successors(self.numbers)
-        self._in_series = in_series(self.numbers, self._following)
+        self.in_series = in_series(self.numbers, self._following)
 
     def heading(self, position: int, end: int | None = None) -> Heading:
         block, number = self.blocks[position], self.numbers.get(position)
-        if number and number.scheme in ("A", "I") and position not in self._in_series:
+        if number and number.scheme in ("A", "I") and position not in self.in_series:
             number = None  # "A Study of ..." and "I Spy".
         if end is not None and end < len(block.text):
             return Heading(
@@ -109,38 +104,61 @@ class Evidence:
             habitual = votes[look] > (0 if look.bold or look.capitals else 2)
             return is_known or (habitual and opens[heading.position])
 
-        return list(filter(is_heading, found))
+        return self._by_spacing(list(filter(is_heading, found)))
+
+    def _by_spacing(self, found: list[Heading]) -> list[Heading]:
+        """Where headings of one look have space above them, the space tells them from lines that are merely bold.
+
+        It outweighs the wording, which in a manual may be a sentence, a command or the name of a function.
+        """
+        if sum(heading.look.size > self.body.size * LARGER for heading in found) < 2:
+            return found
+        spaced = {heading.position: self.is_spaced(heading.position) for heading in found}
+        counts = Counter((heading.look.face, spaced[heading.position]) for heading in found if heading.look.bold)
+        styled = {face for face, _ in counts if counts[face, True] >= max(2, counts[face, False])}
+        kept = [
+            heading
+            for heading in found
+            if heading.look.face not in styled
+            or heading.look.size > self.body.size
+            or heading.number
+            or spaced[heading.position] is not False
+            or heading.position - 1 in spaced
+        ]
+        for position in self.candidates:
+            block = self.blocks[position]
+            if position in spaced or not block.style or not block.style.bold or block.style.lines > 1:
+                continue
+            if is_wordy(block.text) and self.typography.look(block).face in styled and self.is_spaced(position):
+                kept += [] if 0 < block.style.lead < len(block.text) - 2 else [self.heading(position)]
+        return kept
+
+    def is_spaced(self, position: int) -> bool | None:
+        return self.typography.is_spaced(self.blocks[position - 1], self.blocks[position]) if position else None
+
+    def by_place(self, scanned: set[int]) -> list[Heading]:
+        """Short lines in title case over running text, where the type is unknown: in plain text and on scanned pages."""
+        found = []
+        for position, (block, below) in enumerate(pairwise(self.blocks)):
+            is_plain = block.style is None and not any(place.box for place in block.locators)
+            if block.kind != "paragraph" or len(block.text) > LONGEST_PLAIN or position in self._excluded:
+                continue
+            if (is_plain or page_of(block) in scanned) and is_prose(below):
+                is_title = is_title_case(block.text) and block.text[-1].isalpha() and "\n" not in block.text
+                found += [self.heading(position)] if is_title and self._is_title_like(position) else []
+        return found if len(found) >= FEWEST_BY_PLACE else []
 
     def by_numbering(self) -> list[Heading]:
         """Numbered lines that read as titles and belong to a series, whatever their type."""
         found = []
         for position, number in self.numbers.items():
             title = self.blocks[position].text[number.title_at :]
-            if (position in self._in_series or number.rank is not None) and self._is_title_like(position):
+            if (position in self.in_series or number.rank is not None) and self._is_title_like(position):
                 heading = self.heading(position)
                 if self._is_numbered_title(heading, number, title):
                     found.append(heading)
                     found += [] if title else self._title_below(position)
         return _without_lists(found)
-
-    def run_in(self) -> list[Heading]:
-        """Titles that open a paragraph: `4.2 Late fees. The customer ...`, or the same in bold with no number."""
-        numbered: dict[tuple[str, int], list[Heading]] = defaultdict(list)
-        unnumbered: dict[str, list[Heading]] = defaultdict(list)
-        for position in self.candidates:
-            if self.blocks[position].kind == "heading" or _BROKEN_OFF.search(self.blocks[position - 1].text[-12:]):
-                continue
-            if number := self.numbers.get(position):
-                if position in self._in_series and (end := self._numbered_opening(position, number)):
-                    numbered[_series(number)].append(self.heading(position, end))
-            elif end := self._emphasised_opening(self.blocks[position]):
-                heading = self.heading(position, end)
-                unnumbered[heading.text[-1] if heading.text[-1] in ".:" else ""].append(heading)
-        # Titles must be the rule in their numbering. In a list of references, a name is no title.
-        counts = Counter(map(_series, self.numbers.values()))
-        habits = [found for series, found in numbered.items() if len(found) >= max(2, counts[series] / 8)]
-        habits += [found for mark, found in unnumbered.items() if len({h.text for h in found}) >= FEWEST_RUN_INS[mark]]
-        return [heading for found in habits for heading in found]
 
     def untitled(self, headings: Sequence[Heading]) -> dict[int, int]:
         """Each clause that has a number and no title, with the titled clause before it in its series."""
@@ -166,31 +184,6 @@ class Evidence:
                 short.update(series)
         return short
 
-    def _numbered_opening(self, position: int, number: Number) -> int:
-        block, start = self.blocks[position], number.title_at
-        lead = block.style.lead if block.style else 0
-        stop = _RUN_IN_END.search(block.text, start, start + LONGEST_PLAIN + 4)
-        end = stop.end() if stop else 0
-        if start + 2 < lead < start + LONGEST_PLAIN and abs(lead - end) > 2 and _NEW_SENTENCE.match(block.text, lead):
-            end = lead
-        title = block.text[start:end]
-        set_apart = lead > start + 2 and (abs(lead - end) <= 2 or (len(number.parts) > 1 and lead < end))
-        return end if is_wordy(title) and title[0].isupper() and (set_apart or is_title_case(title)) else 0
-
-    def _emphasised_opening(self, block: Block) -> int:
-        if block.kind != "paragraph" or not block.style or not 2 < block.style.lead <= LONGEST_PLAIN:
-            return 0
-        text, end = block.text, block.style.lead
-        end += text[end : end + 1] in (".", ":")
-        title = text[:end]
-        if self.typography.size(block.style) != self.body.size or _STATEMENT.match(text) or not is_wordy(title):
-            return 0
-        if title[-1] in ".:":
-            is_title = title[0].isupper() and _RUN_IN_END.match(text, end - 1) and len(text) >= end + PROSE_CHARACTERS
-        else:
-            is_title = not is_dangling(title) and not title[0].islower() and _NEW_SENTENCE.match(text, end)
-        return end if is_title else 0
-
     def _title_below(self, position: int) -> list[Heading]:
         below = position + 1
         if below == len(self.blocks) or self.blocks[below].kind != "paragraph" or below in self.numbers:
@@ -198,9 +191,11 @@ class Evidence:
         return [self.heading(below)] if self.blocks[below].text.isupper() and self._is_title_like(below) else []
 
     def _is_display(self, block: Block) -> bool:
-        """A title with mathematics in it, which a parser may take for a formula."""
+        """A title with mathematics or a function's name in it, which a parser may take for a formula or code."""
         style = block.style
-        return block.kind == "formula" and style is not None and style.bold and style.size > self.body.size * LARGER
+        if block.kind not in ("formula", "code") or style is None or not style.bold or "\n" in block.text:
+            return False
+        return style.size > self.body.size * LARGER
 
     def _is_title_like(self, position: int) -> bool:
         block = self.blocks[position]
@@ -226,12 +221,10 @@ class Evidence:
         if after and after.kind == "paragraph" and after.text[:3].islower() and not is_bold:
             return " " in after.text and after.text.partition(" ")[0].isalpha() and not block.text.isupper()
         before = self.blocks[position - 1]
-        if position and before.kind in TEXT_KINDS and _BROKEN_OFF.search(before.text[-12:]) and not is_bold:
+        if position and before.kind in TEXT_KINDS and BROKEN_OFF.search(before.text[-12:]) and not is_bold:
             return True
         unfinished = position and before.kind in TEXT_KINDS and len(before.text) > 40 and not ends_sentence(before.text)
-        return (
-            bool(unfinished) and block.text.endswith(".") and len(block.text) < 30 and position not in self._in_series
-        )
+        return bool(unfinished) and block.text.endswith(".") and len(block.text) < 30 and position not in self.in_series
 
     def _is_numbered_title(self, heading: Heading, number: Number, title: str) -> bool:
         body, look = self.body, heading.look
@@ -243,10 +236,10 @@ class Evidence:
             return False  # An entry in a list of attachments.
         if not title:
             return number.rank is not None
-        if stop := _RUN_IN_END.search(title):
+        if stop := RUN_IN_END.search(title):
             rest = title[stop.end() :]
             return not ends_sentence(rest) and (look.bold > body.bold or is_title_case(rest))
-        if number.rank is not None and not marked and heading.position not in self._in_series:
+        if number.rank is not None and not marked and heading.position not in self.in_series:
             return number.rank == ATTACHMENT_RANK  # Otherwise a reference to it, which happens to open a line.
         if marked:
             return not ends_sentence(title) or is_title_case(title) or number.rank is not None
@@ -310,16 +303,12 @@ class Evidence:
         return len(above) <= 2 and all(len(block.text) <= LONGEST_PLAIN and block.rows is None for block in above)
 
 
-def _series(number: Number | None) -> tuple[str, int]:
-    return (number.scheme, len(number.parts)) if number else ("", 0)
-
-
 def _without_lists(headings: list[Heading]) -> list[Heading]:
     """Numbered lines with nothing between them are a list. Two may be empty sections, as in `Item 4. Reserved`."""
     runs: list[list[Heading]] = []
     for heading in headings:
         last = runs[-1][-1] if runs else None
-        if last and last.position + 1 == heading.position and _series(last.number) == _series(heading.number):
+        if last and last.position + 1 == heading.position and series_of(last.number) == series_of(heading.number):
             runs[-1].append(heading)
         else:
             runs.append([heading])

@@ -54,7 +54,7 @@ def find_furniture(blocks: Sequence[Block], pages: Sequence[Page], body_size: fl
     for position, block in enumerate(blocks):
         if block.kind != "furniture" and block.text.strip() and (page := page_of(block)) is not None:
             by_page[page].append(position)
-    lines = []
+    lines: list[_Line] = []
     for top in (True, False):
         margin = _margin(blocks, by_page, heights, top)
         for page, positions in by_page.items():

@@ -49,10 +49,12 @@ def join_text(blocks: Sequence[Block]) -> list[Block]:
 def join_titles(blocks: Sequence[Block], body_size: float) -> list[Block]:
     """The blocks with the lines of one title as one, where the parser gave them apart."""
     joined: list[Block] = []
+    last: int | None = None
     for block in blocks:
-        if joined and _completes_title(joined[-1], block, body_size):
-            joined[-1] = join(joined[-1], block)
+        if last is not None and _completes_title(joined[last], block, body_size):
+            joined[last] = join(joined[last], block)
         else:
+            last = last if block.kind == "furniture" else len(joined)
             joined.append(block)
     return joined
 

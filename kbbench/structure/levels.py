@@ -7,8 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from kbbench.structure.headings import REFERENCES, Heading
-from kbbench.structure.numbering import ATTACHMENT_RANK, DIVISIONS, Number, successors
-from kbbench.structure.typography import Look
+from kbbench.structure.numbering import ATTACHMENT_RANK, DIVISIONS, Number, series_of, successors
 
 DEEPEST = 12
 OUTLINES = ("bookmarks", "tags", "contents")
@@ -38,23 +37,18 @@ def nest(
 
 def _without_accidents(headings: Sequence[Heading]) -> list[Heading]:
     """`FAQ` is in capitals, and a long title fills its line, by chance. Either marks a level only as a habit."""
-    capitals = Counter(_kind(heading.look) for heading in headings if heading.look.capitals and len(heading.words) > 7)
-    centred = Counter(_kind(heading.look) for heading in headings if heading.look.centred)
+    capitals = Counter(heading.look.face for heading in headings if heading.look.capitals and len(heading.words) > 7)
+    centred = Counter(heading.look.face for heading in headings if heading.look.centred)
     return [
         replace(
             heading,
             look=heading.look._replace(
-                capitals=heading.look.capitals and capitals[_kind(heading.look)] >= 2,
-                centred=heading.look.centred and centred[_kind(heading.look)] >= 3,
+                capitals=heading.look.capitals and capitals[heading.look.face] >= 2,
+                centred=heading.look.centred and centred[heading.look.face] >= 3,
             ),
         )
         for heading in headings
     ]
-
-
-def _kind(look: Look) -> Look:
-    """A look without what the words of one title can change."""
-    return look._replace(centred=False, capitals=False)
 
 
 class _Tree:
@@ -125,8 +119,7 @@ class _Tree:
         if number.rank is not None:
             return self._division_depth(heading, number.rank)
         for depth, above in numbered:
-            is_alike = (above.scheme, len(above.parts)) == (number.scheme, len(number.parts))
-            if is_alike and self._are_peers(self._open[depth], heading):
+            if series_of(above) == series_of(number) and self._are_peers(self._open[depth], heading):
                 return depth
         return None
 
@@ -190,7 +183,7 @@ class _Tree:
         if upper.size != lower.size and not lower.run_in:
             return upper.size > lower.size
         if above.position == self._title:
-            return _kind(upper) != _kind(lower)
+            return upper.face != lower.face
         if (
             above.position + 1 == below.position
             and not (above.number or below.number or upper.run_in)
@@ -205,7 +198,7 @@ class _Tree:
             return (opens_series and is_lesser) or (upper.weight > lower.weight)
         if (below.fresh_start and lower.bold) or (upper.size <= lower.size and self._spans_document(below)):
             return False
-        if above.declared and not below.declared and _kind(upper) != _kind(lower):
+        if above.declared and not below.declared and upper.face != lower.face:
             return True
         if upper.weight != lower.weight:
             return upper.weight > lower.weight

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from itertools import chain, islice, takewhile
 
 from kbbench.model.document import Block, Document
@@ -138,7 +137,7 @@ def _printed_date(lines: Sequence[str]) -> str:
 
     for match in filter(None, map(_DATE.fullmatch, lines)):
         try:
-            return parser.parse(match[1], default=datetime.min).date().isoformat()
+            return str(parser.parse(match[1]).date())
         except parser.ParserError:
             continue
     return ""

@@ -26,17 +26,20 @@ LARGEST_STEP = 2
 """Numbers this close are one series: a single heading may have been missed or left out."""
 
 _ROMAN = r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_SPELLED = re.findall(
-    r"\w+",
-    "one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty",
-)
+_UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TEENS = [
+    "ten",
+    "eleven",
+    "twelve",
+    *(f"{stem}teen" for stem in ("thir", "four", "fif", "six", "seven", "eigh", "nine")),
+]
+_SPELLED = [*_UNITS, *_TEENS, *(ten + unit for ten in ("twenty", "thirty", "forty", "fifty") for unit in ("", *_UNITS))]
 _HAN_DIGITS = "一二三四五六七八九"
 _GAP = r"(?:\s*[.:)\-–—]+\s*|\s+|$)"
 _NAMED = re.compile(
     rf"(?P<word>(?i:{'|'.join(DIVISIONS)}))\s*(?:(?i:no)\.\s*)?"
     rf"(?P<value>\d{{1,3}}(?:[.-]\d{{1,3}})*(?:[A-Z]|\([a-z]\))?"
-    rf"|(?<=\s)(?:{_ROMAN}|[A-Z](?:[.-]\d+)?|(?i:{'|'.join(_SPELLED)})))(?!\w){_GAP}"
+    rf"|(?<=\s)(?:{_ROMAN}|[A-Z](?:[.-]\d+)?|(?i:{'|'.join(_SPELLED[::-1]).replace('ty', 'ty-?')})))(?!\w){_GAP}"
 )
 _HAN = re.compile(rf"第\s*(?P<value>[\d{_HAN_DIGITS}十]+)\s*(?P<word>[编部章节条])分?\s*")
 _DECIMAL = re.compile(r"(?P<value>(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)(?:\.\s*(?=\D)|\s+|(?<=\.\d)(?=[A-Z][a-z]))")
@@ -90,6 +93,11 @@ def read_number(text: str) -> Number | None:
     return None
 
 
+def series_of(number: Number | None) -> tuple[str, int]:
+    """Equal for all numbers of one scheme and depth, such as 1.2 and 4.3."""
+    return (number.scheme, len(number.parts)) if number else ("", 0)
+
+
 def settle(numbers: Mapping[int, Number]) -> dict[int, Number]:
     """The same numbers, with `(i)` after `(h)` read as a letter."""
     settled: dict[int, Number] = {}
@@ -141,7 +149,7 @@ def _is_roman(value: str) -> bool:
 
 
 def _parts(value: str, roman: bool = True) -> tuple[int, ...]:
-    return tuple(_value(part, roman) for part in re.split(r"[.-]", value))
+    return tuple(_value(part, roman) for part in re.split(r"[.-]", re.sub("(?i)(?<=ty)-", "", value)))
 
 
 def _value(part: str, roman: bool) -> int:

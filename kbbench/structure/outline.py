@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise, product, takewhile
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Bookmark
@@ -23,7 +23,7 @@ INDENT = 6.0
 """Points. Entries further apart are at different levels."""
 
 _PAGE = r"(?:[A-Z]-|\d{1,2}-)?\d{1,4}|[ivx]{1,6}"
-_LEADER = re.compile(rf"(?:[.·…_] ?){{4,}}\s*(?:{_PAGE})(?:\s+|$)")
+_LEADER = re.compile(rf"(?<![.·…_])(?<![.·…_] )(?:[.·…_] ?){{4,}}+\s*(?:{_PAGE})(?:\s+|$)")
 _PAGE_CELL = re.compile(_PAGE)
 CONTENTS_TITLE = re.compile(
     r"tableofcontents?\w*|contents?|index|inhalt(?:sverzeichnis)?|sommaire|tabledesmatières|índice|目录|目次"
@@ -52,28 +52,29 @@ class Contents(NamedTuple):
 def match_bookmarks(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> dict[int, Match]:
     """The block that each bookmark names, on its page. One that names no block, such as `Page 3`, is ignored."""
     wanted = {bookmark.page for bookmark in bookmarks}
-    whole: dict[tuple[int | None, str], list[int]] = defaultdict(list)
-    openings: dict[tuple[int | None, str], list[tuple[int, int]]] = defaultdict(list)
+    named: dict[tuple[int | None, str], list[tuple[int, int]]] = defaultdict(list)
     for position, block in enumerate(blocks):
         page = page_of(block)
         if block.kind not in (*TEXT_KINDS, "formula") or not wanted & {page, page and page - 1, None}:
             continue
         if len(block.text) <= LONGEST_TITLE:
-            for key in {squash(block.text), unnumbered(block.text)}:
-                whole[page, key].append(position)
-                whole[None, key].append(position)
+            for place in product({page, None}, {squash(block.text), unnumbered(block.text)}):
+                named[place].append((position, len(block.text)))
         if block.style and 0 < block.style.lead < len(block.text):
-            openings[page, unnumbered(block.text[: block.style.lead])].append((position, block.style.lead))
+            named[page, unnumbered(block.text[: block.style.lead])].append((position, block.style.lead))
+    for found in named.values():
+        # They are taken from the end: the most prominent first, and of equals the earliest.
+        found.sort(key=lambda entry: (_prominence(blocks[entry[0]]), -entry[0]))
     matches: dict[int, Match] = {}
     for bookmark in bookmarks:
         keys = [key for key in (squash(bookmark.title), unnumbered(bookmark.title)) if key]
         # A link's target is often the foot of the page before.
-        pages = [bookmark.page, bookmark.page + 1] if bookmark.page else [None]
-        for place in ((page, key) for page in pages for key in keys):
-            found = [(position, len(blocks[position].text)) for position in whole.get(place, ())]
-            free = [entry for entry in found + openings.get(place, []) if entry[0] not in matches]
-            if free:
-                position, end = max(free, key=lambda entry: _prominence(blocks[entry[0]]))
+        pages: list[int | None] = [bookmark.page, bookmark.page + 1] if bookmark.page else [None]
+        for found in (named[place] for place in product(pages, keys)):
+            while found and found[-1][0] in matches:
+                found.pop()
+            if found:
+                position, end = found.pop()
                 matches[position] = Match(bookmark.level, end)
                 break
     return matches

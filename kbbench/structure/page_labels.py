@@ -61,7 +61,7 @@ def label_pages(blocks: Sequence[Block], pages: Sequence[Page]) -> tuple[Page, .
             for number, alone in printed.get(page.number, ())
             # The days in "May 5-6" count along with two pages, but are the same on all.
             if alone
-            or not any((page.number + step, number.value) in values for step in (-2, 2))
+            or not any((page.number + step, number.value) in values for step in NEIGHBOURS)
             or number.value == page.number
         ]
         support, best = max(scored, key=lambda entry: entry[0], default=(0, ""))

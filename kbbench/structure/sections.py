@@ -15,6 +15,7 @@ from kbbench.structure.outline import find_contents, match_bookmarks, match_cont
 from kbbench.structure.page_labels import label_pages
 from kbbench.structure.pieces import cut
 from kbbench.structure.plain_pages import split_plain_pages
+from kbbench.structure.run_in import find_run_in
 from kbbench.structure.tables import join_tables
 from kbbench.structure.typography import Typography
 from kbbench.structure.wording import without_rules
@@ -82,9 +83,10 @@ class Sections(Structure):
         found: list[Heading] = []
         # Markup states its headings outright, so a bold or numbered line there is only that.
         if document.pages or not tagged or not self.tags:
-            found += evidence.run_in() if self.run_in and document.pages else []
+            found += find_run_in(evidence) if self.run_in and document.pages else []
             found += evidence.by_numbering() if self.numbering else []
-            found += evidence.by_typography() if self.typography else []
+            scanned = {page.number for page in document.pages if page.status == "ocr"}
+            found += evidence.by_place(scanned) + evidence.by_typography() if self.typography else []
             found += [evidence.heading(title)] if self.typography and title is not None else []
         headings = {heading.position: heading for heading in found}
         if self.tags:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Style
@@ -13,6 +15,8 @@ LARGER = 1.06
 """Sizes in a greater ratio are different sizes; below it they are one size, rounded differently."""
 PROSE_CHARACTERS = 120
 """A block this long is running text, whatever its type."""
+HEADING_SPACE = 0.8
+"""Ems of extra space above, which a style for headings adds and a paragraph made bold does not."""
 INDENT = 5
 """Points from the margin, past which a line is indented."""
 CENTRED = 0.02
@@ -33,6 +37,11 @@ class Look(NamedTuple):
     family: str = ""
     color: str = ""
     run_in: bool = False
+
+    @property
+    def face(self) -> "Look":
+        """The look without what the words of one title can change."""
+        return self._replace(centred=False, capitals=False)
 
     @property
     def weight(self) -> int:
@@ -62,6 +71,21 @@ class Typography:
         self._usual_columns = [column for column, _ in everywhere.most_common(4)]
         lefts = Counter(left for left, _ in everywhere.elements())
         self._margins = [left for left, count in lefts.items() if 3 * count >= max(lefts.values())]
+
+        gaps = [
+            _gap(*pair)
+            for pair in pairwise(blocks)
+            if all(b.kind == "paragraph" and self.is_set_like(b, self.body) for b in pair)
+        ]
+        known = [gap for gap in gaps if gap is not None]
+        self._heading_gap = median(known) + HEADING_SPACE * size if len(known) >= 2 else None
+
+    def is_spaced(self, above: Block, block: Block) -> bool | None:
+        """Whether there is more space over a block than between paragraphs; None at the top of a page or column."""
+        gap = _gap(above, block)
+        if gap is None or self._heading_gap is None or above.kind not in ("paragraph", "list_item", "code"):
+            return None
+        return gap > self._heading_gap
 
     def look(self, block: Block, title_at: int = 0) -> Look:
         title = block.text[title_at:] or block.text
@@ -114,6 +138,13 @@ def is_prose(block: Block) -> bool:
     """Whether a block is running text, and no list of names or address."""
     is_long = block.kind in ("paragraph", "list_item") and len(block.text) >= PROSE_CHARACTERS
     return is_long and not is_title_case(block.text[:400])
+
+
+def _gap(above: Block, below: Block) -> float | None:
+    if not above.locators or not below.locators or above.locators[-1].page != below.locators[0].page:
+        return None
+    upper, lower = above.locators[-1].box, below.locators[0].box
+    return lower[1] - upper[3] if upper and lower and lower[1] > upper[1] else None
 
 
 def _clustered(counts: Counter[float], body: float) -> dict[float, float]:

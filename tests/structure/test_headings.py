@@ -1,4 +1,5 @@
 import pytest
+from reportlab.platypus import Spacer
 
 from kbbench.model.document import Block, Document, Locator, Page, Style
 from kbbench.model.formats import File
@@ -229,3 +230,22 @@ def test_recitals_and_a_filing_label_hold_no_clauses():
     clauses = [text(f"{n}. {title}. {sentences(n)}") for n, title in enumerate(["Term", "Fees", "Notices"], 1)]
     story = [bold("Exhibit 10.2"), *sections(bold("RECITALS", centred=True)), *clauses]
     assert tree(recover(typeset(story))) == ["RECITALS", "1. Term.", "2. Fees.", "3. Notices."]
+
+
+def test_where_headings_have_space_above_it_outweighs_their_wording():
+    titles = [
+        ("Setup", 14),
+        ("Linux", 10),
+        ("Windows", 10),
+        ("Usage", 14),
+        ("Options:", 10),
+        ("moor a boat by name", 10),
+    ]
+    story = [part for n, title in enumerate(titles) for part in (Spacer(1, 16), bold(*title), prose(n), prose(n + 1))]
+    story += [bold("Mind The Tide"), prose()]
+    assert tree(recover(typeset(story))) == [" " * (2 if size == 10 else 0) + title for title, size in titles]
+
+
+def test_without_type_a_short_line_in_title_case_over_text_is_a_heading():
+    titles = ["Visiting Boats", "Fuel and Water", "Winter Storage"]
+    assert tree(recover(typeset(sections(*map(bold, titles))), "pypdf")) == titles

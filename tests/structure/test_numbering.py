@@ -13,6 +13,7 @@ from kbbench.structure.numbering import read_number, settle
         ("PART IV", "part", (4,), ""),
         ("Item 7A. Market Risk", "item", (7,), "Market Risk"),
         ("ARTICLE TWO – TERM", "article", (2,), "TERM"),
+        ("Chapter Twenty-Two", "chapter", (22,), ""),
         ("Section 10.02 Notices", "section", (10, 2), "Notices"),
         ("Appendix C: Tides", "appendix", (3,), "Tides"),
         ("(b) Costs", "(a)", (2,), "Costs"),
