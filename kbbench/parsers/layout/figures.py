@@ -25,15 +25,12 @@ def find_figures(
     """Each figure's box, and the runs that are its labels rather than the page's text."""
     boxes = [box for box, _ in _groups(drawings.images, 1)]
     if len(drawings.curves) >= FEWEST_SHAPES:
-        boxes += [box for box, shapes in _groups(drawings.curves, NEAR) if shapes >= FEWEST_SHAPES]
+        boxes += [box for box, count in _groups(drawings.curves, NEAR) if count >= FEWEST_SHAPES]
+    shapes: list[Placed] = [*drawings.curves, *drawings.rules]
     # A whole page may be placed as one drawing too, and then has running text in it.
     for box in drawings.inserts:
         inside = [run for run in runs if holds(box, run)]
-        if (
-            inside
-            and _are_labels(inside, runs, body)
-            and any(holds(box, shape) for shape in (*drawings.curves, *drawings.rules))
-        ):
+        if inside and _are_labels(inside, runs, body) and any(holds(box, shape) for shape in shapes):
             boxes.append(box)
     figures, free = [], runs
     for box, _ in _groups([box for box in boxes if min(box.x1 - box.x0, box.y1 - box.y0) >= SMALLEST_SIDE], 0):

@@ -119,7 +119,7 @@ def _runs(quads: Quads, readings: list[tuple[str, float]]) -> list[Run]:
     slope = float(np.median(tops[:, 1] / tops[:, 0])) if long.any() else 0.0
     centres = quads.mean(axis=1)
     centres += (centres - centres.mean(axis=0))[:, ::-1] * (slope, -slope)
-    runs = []
+    runs: list[Run] = []
     for (text, score), (x, y), width, height in zip(
         readings, centres.tolist(), widths.tolist(), heights.tolist(), strict=True
     ):

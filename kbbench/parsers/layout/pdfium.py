@@ -43,7 +43,7 @@ def gather(name: str, dtype: type[np.generic], width: int, *arguments: int | Seq
     """A row for each call of a function that writes `width` numbers, to one struct or through a pointer each."""
     call, pointers = _unchecked(name)
     count = next(len(argument) for argument in arguments if not isinstance(argument, int))
-    scratch, targets = _scratch(dtype, width, len(pointers) - len(arguments))
+    scratch, targets = _scratch(np.dtype(dtype), width, len(pointers) - len(arguments))
     table, columns = np.empty((count, width), dtype), _columns(arguments, pointers)
     for start in range(0, count, BATCH):
         size = min(BATCH, count - start)
@@ -63,10 +63,10 @@ def _unchecked(name: str) -> tuple[Callable[..., Any], tuple[bool, ...]]:
 
 
 @cache
-def _scratch(dtype: type[np.generic], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
+def _scratch(dtype: np.dtype[Any], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
     """Room for a batch of results, and pointers into it. Whoever has a document open has PDFium, and so this, alone."""
     table = np.zeros((BATCH, width), dtype)
-    memory, cell = ctypes.c_char.from_buffer(table), table.itemsize
+    memory, cell = ctypes.c_char.from_buffer(table.data), table.itemsize
     return table, [[ctypes.byref(memory, (row * width + i) * cell) for row in range(BATCH)] for i in range(pointers)]
 
 
@@ -90,7 +90,8 @@ def string(name: str, *handles: int, encoding: str = "utf-16-le") -> str:
 
 def colors(name: str, objects: Sequence[int]) -> NDArray[np.int64]:
     """Each object's colour as 0xRRGGBBAA."""
-    return gather(name, np.uint32, 4, objects) @ np.array([1 << 24, 1 << 16, 1 << 8, 1])
+    packed: NDArray[np.int64] = gather(name, np.uint32, 4, objects) @ np.array([1 << 24, 1 << 16, 1 << 8, 1])
+    return packed
 
 
 def transform(boxes: NDArray[Any], matrix: Floats) -> Floats:

@@ -9,7 +9,7 @@ from pypdfium2 import PdfDocument
 from kbbench.page_images import render
 from kbbench.parsers.layout import ocr
 from kbbench.parsers.layout.drawings import Drawings
-from kbbench.parsers.layout.geometry import Area, area, holds, turn
+from kbbench.parsers.layout.geometry import Area, Placed, area, holds, turn
 from kbbench.parsers.layout.sheets import Sheet
 
 STAMP_CHARACTERS = 300
@@ -57,7 +57,7 @@ def with_recognised_text(pdf: PdfDocument, sheet: Sheet) -> tuple[Sheet, float |
     found = ocr.recognise(image.rotate(sheet.rotation, expand=True), image.info["scale"])
     if found.rotation and found.runs:
         sheet = _turned(sheet, found.rotation)
-    known = [*sheet.runs, *(field.box for field in sheet.fields)]
+    known: list[Placed] = [*sheet.runs, *(field.box for field in sheet.fields)]
     new = [run for run in found.runs if not any(holds(other, run) and 4 * area(other) > area(run) for other in known)]
     if not new:
         return sheet, None if found.runs else found.confidence
