@@ -39,7 +39,7 @@ def open_pdf(data: bytes, password: str | None = None) -> Iterator["PdfDocument"
 
     with _pdfium:
         try:
-            pdf = pypdfium2.PdfDocument(data, password=password)
+            pdf = pypdfium2.PdfDocument(data, password=password if password and is_locked(data) else None)
         except pypdfium2.PdfiumError as error:
             raise ParseError(_cause(error.err_code, data, password)) from None
         try:
@@ -48,6 +48,18 @@ def open_pdf(data: bytes, password: str | None = None) -> Iterator["PdfDocument"
             yield pdf
         finally:
             pdf.close()
+
+
+def is_locked(data: bytes) -> bool:
+    """Whether a PDF needs a password. One with only an owner's password does not, and would refuse a wrong one."""
+    import pypdfium2
+
+    with _pdfium:
+        try:
+            pypdfium2.PdfDocument(data).close()
+        except pypdfium2.PdfiumError as error:
+            return bool(error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD)
+    return False
 
 
 def _cause(code: int | None, data: bytes, password: str | None) -> str:

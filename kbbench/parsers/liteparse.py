@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from kbbench.errors import ParseError
 from kbbench.model.document import Block, BlockKind, Document, Locator, Style
 from kbbench.model.formats import MAX_PAGES, File
-from kbbench.page_images import open_pdf
+from kbbench.page_images import is_locked, open_pdf
 from kbbench.parsers.base import Parser
 from kbbench.parsers.declared import declared
 
@@ -35,7 +35,7 @@ class LiteparseParser(Parser):
         reader = liteparse.LiteParse(
             ocr_enabled=False,
             quiet=True,
-            password=file.password,
+            password=file.password if is_locked(file.data) else None,
             max_pages=MAX_PAGES,
             continue_on_page_error=True,
             extract_blocks=True,

@@ -4,13 +4,13 @@ import io
 from typing import TYPE_CHECKING
 
 from kbbench.errors import ParseError
-from kbbench.model.document import Block, Document, Locator, Page, PageStatus
+from kbbench.model.document import Block, Document, Locator
 from kbbench.model.formats import File
-from kbbench.page_images import open_pdf
+from kbbench.parsers.adapters.pages import account_for_pages, page_sizes
 from kbbench.parsers.base import Parser
 
 if TYPE_CHECKING:
-    from pypdf import PageObject
+    from pypdf import PageObject, PdfReader
 
 
 class PypdfParser(Parser):
@@ -20,33 +20,35 @@ class PypdfParser(Parser):
     libraries = ("pypdf",)
 
     def parse(self, file: File) -> Document:
-        from pypdf import PdfReader
-
+        count = len(page_sizes(file))
         try:
-            reader = PdfReader(io.BytesIO(file.data))
-            if reader.is_encrypted:
-                reader.decrypt(file.password or "")
-            sheets = list(reader.pages)
+            sheets = list(open_reader(file).pages)
         except Exception as error:  # On damaged input pypdf raises built-in errors as well as its own.
-            with open_pdf(file.data, file.password):  # It names the usual causes, in the same words for every parser.
-                raise ParseError(f"pypdf cannot open it ({error}); try the parser 'layout'") from error
-        blocks, pages = [], []
-        for number, sheet in enumerate(sheets, 1):
-            text, status = _read(sheet)
-            pages.append(Page(number=number, status=status, lane="plain"))
-            if status == "text":
-                blocks.append(Block(kind="paragraph", text=text, locators=(Locator(page=number),)))
-        return Document(blocks=tuple(blocks), pages=tuple(pages))
+            raise ParseError(f"pypdf cannot open it ({error}); try the parser 'layout'") from error
+        if len(sheets) != count:
+            raise ParseError(
+                f"it is damaged, and pypdf finds {len(sheets)} of its {count} pages; try the parser 'layout'"
+            )
+        blocks = tuple(
+            Block(kind="paragraph", text=text, locators=(Locator(page=number),))
+            for number, sheet in enumerate(sheets, 1)
+            if (text := _text(sheet)).strip()
+        )
+        return Document(blocks=blocks, pages=account_for_pages(file, blocks, "plain"))
 
 
-def _read(sheet: "PageObject") -> tuple[str, PageStatus]:
+def open_reader(file: File) -> "PdfReader":
+    from pypdf import PdfReader
+
+    reader = PdfReader(io.BytesIO(file.data))
+    if reader.is_encrypted and file.password:
+        reader.decrypt(file.password)
+    return reader
+
+
+def _text(sheet: "PageObject") -> str:
     try:
         # A broken font map can give lone surrogates, which no encoding can store.
-        text = sheet.extract_text().encode(errors="replace").decode()
-        if text.strip():
-            return text, "text"
-        contents = sheet.get_contents()
-        painted = contents and {b"Do", b"INLINE IMAGE", b"f", b"f*", b"B", b"S"} & {op for _, op in contents.operations}
-    except Exception:  # One damaged page must not lose the rest.
-        return "", "unread"
-    return "", "unread" if painted else "blank"
+        return sheet.extract_text().encode(errors="replace").decode()
+    except Exception:  # One damaged page must not lose the rest; it is then marked as unread.
+        return ""

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 from pypdf.constants import UserAccessPermissions
+from pypdf.generic import ArrayObject, BooleanObject, DictionaryObject, NameObject
 
 from kbbench.errors import ParseError
 from kbbench.model.document import Bookmark
@@ -124,6 +125,15 @@ def test_random_damage_gives_a_document_or_a_parse_error(seed):
         assert read(bytes(data), ocr=False).model_dump_json()
     except ParseError as error:
         assert str(error).startswith("sample.pdf: ")
+
+
+def test_an_xfa_form_is_refused_rather_than_read_as_its_notice():
+    def make_dynamic(writer):
+        writer.root_object[NameObject("/AcroForm")] = DictionaryObject({NameObject("/XFA"): ArrayObject()})
+        writer.root_object[NameObject("/NeedsRendering")] = BooleanObject(True)
+
+    with pytest.raises(ParseError, match="XFA form"):
+        read(edited(Pdf().text(72, 200, "Please wait...").data(), make_dynamic))
 
 
 def test_pypdf_gives_exactly_its_librarys_text():

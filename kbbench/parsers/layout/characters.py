@@ -17,6 +17,11 @@ UNKNOWN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 PRIVATE = re.compile("[\ue000-\uf8ff]")
 LOOSE_ACCENT = re.compile("([´¨ˆ˜ˇ˘˚¸])([A-Za-zı])")
 ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
+TEX_LIGATURES = dict(
+    zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"), strict=True)
+)
+"""TeX's bitmap fonts have no name and no map, and keep their ligatures at these codes."""
+TEX_LIGATURE = re.compile("(?<=[A-Za-z])[{0}]|[{0}](?=[a-z])".format("".join(TEX_LIGATURES)))
 BOXES = {"☐": "[ ]", "☑": "[x]", "☒": "[x]"}
 WINGDINGS = {
     0x6F: "☐",
@@ -39,6 +44,9 @@ SYMBOL |= {code: chr(code) for code in b" !#%&()+,-./0123456789:;<=>?[]"}
 
 UNKNOWN_SHARE = 0.25
 """More characters with no meaning than a sound font's few symbols account for."""
+UNKNOWN_UNMAPPED_SHARE = 0.08
+"""Where codes are glyph numbers, the space at least comes out as a control character."""
+ACCENTED = re.compile("[À-ÖØ-öø-ÿ]")
 ENOUGH_TO_JUDGE = 200
 WORDLIKE = re.compile(r"[^\w\s]{0,2}(?:[A-Z]?[a-z]+|[A-Z]+|[\d.,:/%-]+)(?:[-'’/][A-Za-z]+)*[.,;:!?)\]\"'”’*%]{0,3}")
 SIGNS = re.compile(r"[!\"#$%&'*+/;<=>?@\\^`-]")
@@ -55,6 +63,8 @@ def clean(text: str, font: str) -> str:
     elif not UNUSUAL.search(text):
         return " ".join(text.split())
     if not text.isprintable():
+        if not font:
+            text = TEX_LIGATURE.sub(lambda match: TEX_LIGATURES[match[0]], text)
         text = UNPRINTED.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = PRIVATE.sub(lambda match: _symbol(match[0], font), text)
         text = text.replace("\xad", "-")  # A soft hyphen that is drawn is a hyphen.
@@ -87,9 +97,12 @@ def is_garbled(text: str, face: Face, unmapped: bool) -> bool:
     """Whether all that one font draws on a page reads as nonsense. `unmapped`: the font has no map to Unicode."""
     if face.math or DINGBATS.search(face.font) or "Symbol" in face.font:
         return False
-    if not text.isprintable() and len(UNKNOWN.findall(text)) > UNKNOWN_SHARE * len(text):
-        return True
     sample = text[: 3 * ENOUGH_TO_JUDGE]
+    if len(UNKNOWN.findall(sample)) > (UNKNOWN_UNMAPPED_SHARE if unmapped else UNKNOWN_SHARE) * len(sample):
+        return True
+    # Cyrillic or Greek in a font that claims to be Western.
+    if len(sample) > 20 and not sample.isascii() and 2 * len(ACCENTED.findall(sample)) > len(sample):
+        return True
     # A subset font that numbers its glyphs from the first printable code gives mostly punctuation.
     signs = SIGNS.findall(sample)
     if unmapped or (len(set(signs)) > 3 and len(signs) > UNKNOWN_SHARE * len(sample) and not face.mono):

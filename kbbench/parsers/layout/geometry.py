@@ -1,9 +1,11 @@
 """What lies on one page. Coordinates are points from the top left, with the page turned so that its text is upright."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from kbbench.model.document import Box
 
@@ -108,6 +110,15 @@ def area(thing: Placed) -> float:
 def holds(outer: Placed, inner: Placed) -> bool:
     """Whether the middle of one thing lies in another."""
     return outer.x0 <= (inner.x0 + inner.x1) / 2 <= outer.x1 and outer.y0 <= (inner.y0 + inner.y1) / 2 <= outer.y1
+
+
+def held(outers: Sequence[Placed], runs: Sequence[Run]) -> set[Run]:
+    """The runs whose middles lie in any of the outer things, of which there may be thousands."""
+    if not outers or not runs:
+        return set()
+    x0, y0, x1, y1 = np.array([(each.x0, each.y0, each.x1, each.y1) for each in outers]).T.copy()
+    middles = ((run, (run.x0 + run.x1) / 2, (run.y0 + run.y1) / 2) for run in runs)
+    return {run for run, x, y in middles if ((x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)).any()}
 
 
 def turn(box: Box, degrees: int, width: float, height: float) -> Box:

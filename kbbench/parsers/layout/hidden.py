@@ -6,13 +6,15 @@ from itertools import pairwise
 from PIL.Image import Image
 
 from kbbench.parsers.layout.drawings import WHITE, Drawings
-from kbbench.parsers.layout.geometry import Area, Placed, Run, holds
+from kbbench.parsers.layout.geometry import Area, Placed, Run, held
 from kbbench.parsers.layout.glyphs import Glyphs
 
 WATERMARK_SIZE = 24
 """In points. Smaller text that is pale, translucent or diagonal is a label."""
 WATERMARK_REACH = 0.15
 """Text that slopes across this share of the page's width is a watermark at any size."""
+BODY_SIZE = 15
+CAPITAL_HEIGHT = 0.7
 PALE = 0x99
 """A colour with no darker channel is a tint."""
 PAPER = 245
@@ -24,43 +26,42 @@ def hidden_runs(
     glyphs: Glyphs, drawings: Drawings, page: Area, recognised: bool, picture: Callable[[], Image]
 ) -> set[Run]:
     """`recognised`: the invisible text is a scan's text layer. `picture` draws the page, which is seldom needed."""
-    hidden, white = set(), []
+    hidden, white, unpainted = set(), [], []
+    small = [run for run in glyphs.runs if run.face.size < BODY_SIZE]
     for run in glyphs.runs:
         size = run.face.size
         if run.x1 < 0 or run.y1 < 0 or run.x0 > page.x1 or run.y0 > page.y1:
             hidden.add(run)
         elif run in glyphs.invisible:
-            if not recognised and not any(holds(image, run) for image in drawings.images):
+            unpainted.append(run)
+        elif size < SMALLEST_LEGIBLE and run.y1 - run.y0 < SMALLEST_LEGIBLE:
+            hidden.add(run)
+        elif run in glyphs.diagonal:
+            if size >= WATERMARK_SIZE or min(run.x1 - run.x0, run.y1 - run.y0) > WATERMARK_REACH * page.x1:
                 hidden.add(run)
-        elif (size < SMALLEST_LEGIBLE and run.y1 - run.y0 < SMALLEST_LEGIBLE) or (
-            (size >= WATERMARK_SIZE or run in glyphs.diagonal) and _is_watermark(run, glyphs, page)
-        ):
+        elif size >= WATERMARK_SIZE and _is_faint(run, glyphs) and _lies_under(run, small):
             hidden.add(run)
         elif run.face.color == WHITE:
             white.append(run)
+    if not recognised:
+        hidden |= set(unpainted) - held(drawings.images, unpainted)
     return hidden.union(_on_white(white, drawings, picture)) if white else hidden
 
 
-def _is_watermark(run: Run, glyphs: Glyphs, page: Area) -> bool:
-    if run in glyphs.diagonal:
-        reach = min(run.x1 - run.x0, run.y1 - run.y0)
-        return run.face.size >= WATERMARK_SIZE or reach > WATERMARK_REACH * page.x1
-    if run not in glyphs.translucent and not PALE <= min(bytes.fromhex(run.face.color[1:])) < PAPER:
-        return False
-    # A pale title has room of its own; a watermark has the page's text printed over it.
-    return any(
-        2 * other.face.size < run.face.size
-        and other.x0 < run.x1
-        and other.x1 > run.x0
-        and run.baseline - 0.7 * run.face.size < other.baseline < run.baseline
-        for other in glyphs.runs
-    )
+def _is_faint(run: Run, glyphs: Glyphs) -> bool:
+    return run in glyphs.translucent or PALE <= min(bytes.fromhex(run.face.color[1:])) < PAPER
 
 
-def _on_white(runs: list[Run], drawings: Drawings, picture: Callable[[], Image]) -> list[Run]:
+def _lies_under(run: Run, text: list[Run]) -> bool:
+    """A pale title has room of its own; a watermark has the page's text printed over it."""
+    top = run.baseline - CAPITAL_HEIGHT * run.face.size
+    return any(top < other.baseline < run.baseline and other.x0 < run.x1 and other.x1 > run.x0 for other in text)
+
+
+def _on_white(runs: list[Run], drawings: Drawings, picture: Callable[[], Image]) -> set[Run]:
     tinted = (fill for fill in drawings.fills if fill.color != WHITE)
     grounds: list[Placed] = [*drawings.images, *drawings.shadings, *tinted, *drawings.curves]
-    bare = [run for run in runs if not any(holds(ground, run) for ground in grounds)]
+    bare = set(runs) - held(grounds, runs)
     if not any(len(run.text) > 1 for run in bare):
         return bare
     # A ground can be painted in more ways than are traced, so words are left out only on the evidence of a picture.
@@ -71,7 +72,7 @@ def _on_white(runs: list[Run], drawings: Drawings, picture: Callable[[], Image])
         x, y = (run.x0 + run.x1) / 2 * scale, (run.y0 + run.y1) / 2 * scale
         return gray.crop((int(x) - 1, int(y) - 1, int(x) + 2, int(y) + 2)).tobytes()
 
-    return [run for run in bare if sum(shade(run)) > 9 * PAPER]
+    return {run for run in bare if sum(shade(run)) > 9 * PAPER}
 
 
 def line_numbers(runs: list[Run], height: float) -> list[Run]:

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from pypdfium2 import PdfDocument, PdfiumError
+from pypdfium2 import PdfDocument, PdfiumError, raw
 
+from kbbench.errors import ParseError
 from kbbench.model.document import Block, Document, Page, PageStatus
 from kbbench.model.formats import File
 from kbbench.model.hyphens import BREAK, Spelling
 from kbbench.page_images import open_pdf
 from kbbench.parsers.declared import declared, page_label
 from kbbench.parsers.layout.composition import compose
-from kbbench.parsers.layout.routing import is_blank, trouble, with_recognised_text
+from kbbench.parsers.layout.damage import lost_pages
+from kbbench.parsers.layout.routing import trouble, with_recognised_text
 from kbbench.parsers.layout.sheets import Sheet, read_sheet
 from kbbench.parsers.layout.tables.cells import mended
 from kbbench.parsers.layout.tables.model import TableModel
@@ -36,6 +38,8 @@ def read_pdf(file: File, options: "LayoutParser") -> Document:
         progress(f"Pages of {file.name}", len(pdf)) as advance,
         _gc_paused(),
     ):
+        if len(pdf) == 1 and pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            raise ParseError("it is an XFA form, whose one page is only a notice; print it to a PDF from Adobe Reader")
         pdf.init_forms()
         for number in range(1, len(pdf) + 1):
             page, found = _read_page(pdf, number, options, tagged=declares_headings or number <= FRONT_MATTER)
@@ -45,6 +49,8 @@ def read_pdf(file: File, options: "LayoutParser") -> Document:
             advance(1)
             if number % PAGES_BETWEEN_COLLECTIONS == 0:
                 gc.collect(0)
+        for number in lost_pages(file, pdf, [page.number for page in pages if page.status == "blank"]):
+            pages[number - 1] = pages[number - 1].model_copy(update={"status": "unread", "lane": "damaged"})
         return declared(pdf).model_copy(update={"blocks": _rejoined(blocks), "pages": tuple(pages)})
 
 
@@ -66,9 +72,7 @@ def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser", tagged: b
         sheet = read_sheet(pdf, number, tagged)
     except PdfiumError:
         return page, []
-    lane: str | None = trouble(sheet)
-    if lane == "scanned" and not sheet.runs and is_blank(pdf, number):
-        lane = None
+    lane: str | None = trouble(pdf, sheet)
     confidence = None
     if lane and options.ocr:
         sheet, confidence = with_recognised_text(pdf, sheet)

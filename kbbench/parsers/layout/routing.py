@@ -17,6 +17,10 @@ STAMP_CHARACTERS = 300
 STAMP_MARGIN = 0.12
 SCAN_SHARE = 0.5
 """Pictures that cover this share of a page with no body text may be its text. Smaller ones are illustrations."""
+WHOLE_PAGE = 0.85
+PAPER = 200
+PRINTED = (0.003, 0.25)
+"""The shares of a sheet that a paragraph and that dense print cover with ink."""
 OUTLINED_LETTERS = 150
 """This many small curved shapes on a page with no body text are letters."""
 LETTER_HEIGHT = 30
@@ -29,26 +33,39 @@ SPECKS = 0.0002
 Trouble = Literal["scanned", "garbled"]
 
 
-def trouble(sheet: Sheet) -> Trouble | None:
+def trouble(pdf: PdfDocument, sheet: Sheet) -> Trouble | None:
     """Why a page needs OCR, if it does. A photograph beside text is no reason."""
     drawn = sheet.drawings
     if sheet.garbled:
         return "garbled"
     if not sheet.runs:
-        return "scanned" if drawn.images or drawn.curves or sheet.hidden else None
+        return "scanned" if (drawn.images or drawn.curves or sheet.hidden) and _ink(pdf, sheet)[0] > SPECKS else None
     if not (drawn.images or drawn.curves) or sheet.recognised:
         return None
-    middle = Area(*(side * share for share in (STAMP_MARGIN, 1 - STAMP_MARGIN) for side in (sheet.width, sheet.height)))
-    if sum(len(run.text) for run in sheet.runs) > STAMP_CHARACTERS or any(holds(middle, run) for run in sheet.runs):
+    if sum(len(run.text) for run in sheet.runs) > STAMP_CHARACTERS:
         return None
-    pictured = sum(map(area, drawn.images)) > SCAN_SHARE * sheet.width * sheet.height
+    pictured = sum(map(area, drawn.images)) / (sheet.width * sheet.height)
+    middle = Area(*(side * share for share in (STAMP_MARGIN, 1 - STAMP_MARGIN) for side in (sheet.width, sheet.height)))
     outlined = sum(shape.y1 - shape.y0 < LETTER_HEIGHT for shape in drawn.curves) >= OUTLINED_LETTERS
-    return "scanned" if pictured or outlined else None
+    if not any(holds(middle, run) for run in sheet.runs):
+        return "scanned" if pictured > SCAN_SHARE or outlined else None
+    # A few words over a whole-page picture are a slide or a cover, unless the picture looks like a printed sheet.
+    if pictured > WHOLE_PAGE and sheet.height > sheet.width:
+        ink, paper = _ink(pdf, sheet)
+        return "scanned" if paper > PAPER and PRINTED[0] < ink < PRINTED[1] else None
+    return None
 
 
-def is_blank(pdf: PdfDocument, number: int) -> bool:
-    shades = np.asarray(render(pdf, number, THUMBNAIL_DPI).convert("L"), int)
-    return bool((np.abs(shades - np.median(shades)) > CONTRAST).mean() < SPECKS)
+def _ink(pdf: PdfDocument, sheet: Sheet) -> tuple[float, float]:
+    """The share of a page that is marked outside its own text, and the shade of the rest."""
+    image = render(pdf, sheet.number, THUMBNAIL_DPI).rotate(sheet.rotation, expand=True)
+    shades = np.asarray(image.convert("L"), int)
+    paper = float(np.median(shades))
+    marked = np.abs(shades - paper) > CONTRAST
+    for run in sheet.runs:
+        x0, y0, x1, y1 = (max(round(edge * image.info["scale"]), 0) for edge in (run.x0, run.y0, run.x1, run.y1))
+        marked[y0 : y1 + 1, x0 : x1 + 1] = False
+    return float(marked.mean()), paper
 
 
 def with_recognised_text(pdf: PdfDocument, sheet: Sheet) -> tuple[Sheet, float | None]:

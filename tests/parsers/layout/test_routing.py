@@ -4,7 +4,7 @@ from pypdf.generic import DecodedStreamObject, NameObject
 
 from kbbench.page_images import page_image
 from tests.support.endpoint import serve
-from tests.support.pdfs import HARBOUR, ORCHARD, Pdf, body, edited, read, scan
+from tests.support.pdfs import HARBOUR, ORCHARD, Pdf, body, edited, read, scan, unicode_font
 
 LETTER = Pdf().prose(72, 200, HARBOUR, 70, size=12, pitch=15).data()
 
@@ -28,8 +28,9 @@ def test_a_scan_is_read_whichever_way_it_lies(angle):
     assert document.blocks[0].locators[0].box == pytest.approx(ink, abs=12)
 
 
-def test_a_stamp_in_the_margin_does_not_hide_a_scan():
-    assert body(read(scan(LETTER).text(72, 770, "Filed 3 May"))) == [HARBOUR, "Filed 3 May"]
+@pytest.mark.parametrize("y", [500, 770])
+def test_a_stamp_does_not_hide_a_scan(y):
+    assert body(read(scan(LETTER).text(72, y, "Filed 3 May"))) == [HARBOUR, "Filed 3 May"]
 
 
 def test_only_pages_that_need_ocr_get_it():
@@ -68,6 +69,12 @@ def test_a_font_that_maps_to_wrong_characters_is_read_by_ocr(first):
 def test_numbers_and_signs_are_not_taken_for_a_garbled_font():
     lines = ["$1,200 +4% -3% 12/31 #7 <5 =9 *2", "A&B +/- 5% > 3% <= $4 * 2 / 8"]
     assert facts(read(Pdf().lines(72, 200, lines), ocr=False))[0][0] == "text"
+
+
+@pytest.mark.parametrize("line", ["Портовая контора открывается на рассвете", "המשרד של הנמל נפתח עם שחר בכל יום"])
+def test_a_scan_in_a_script_that_ocr_does_not_know_is_flagged(line):
+    letter = Pdf().lines(72, 200, [line] * 3, pitch=16, font=unicode_font(), size=12)
+    assert read(scan(letter.data()).page().prose(72, 200, ORCHARD)).pages[0].status == "unread"
 
 
 def smudged():
