@@ -137,13 +137,13 @@ class Evidence:
         return self.typography.is_spaced(self.blocks[position - 1], self.blocks[position]) if position else None
 
     def by_place(self, scanned: set[int]) -> list[Heading]:
-        """Short lines in title case over running text, where the type is unknown: in plain text and on scanned pages."""
+        """Short lines in title case over running text, where the type is unknown: in plain text and scans."""
         found = []
         for position, (block, below) in enumerate(pairwise(self.blocks)):
             is_plain = block.style is None and not any(place.box for place in block.locators)
             if block.kind != "paragraph" or len(block.text) > LONGEST_PLAIN or position in self._excluded:
                 continue
-            if (is_plain or page_of(block) in scanned) and is_prose(below):
+            if (is_plain or page_of(block) in scanned) and _is_running_text(below):
                 is_title = is_title_case(block.text) and block.text[-1].isalpha() and "\n" not in block.text
                 found += [self.heading(position)] if is_title and self._is_title_like(position) else []
         return found if len(found) >= FEWEST_BY_PLACE else []
@@ -301,6 +301,12 @@ class Evidence:
         above = self.blocks[max(0, position - 2 * LOOK_AHEAD) : position]
         above = [block for block in above if block.kind != "furniture" and page in block.pages]
         return len(above) <= 2 and all(len(block.text) <= LONGEST_PLAIN and block.rows is None for block in above)
+
+
+def _is_running_text(block: Block) -> bool:
+    """In plain text, a table's rows are one long block too."""
+    opening = block.text[:LONGEST]
+    return is_prose(block) and 10 * sum(map(str.isdigit, opening)) < len(opening) and opening.count("\n") <= 4
 
 
 def _without_lists(headings: list[Heading]) -> list[Heading]:

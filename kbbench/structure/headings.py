@@ -105,20 +105,28 @@ def without_lookalikes(
         sum(_CITED.match(block.text) is not None for block in blocks) >= 3
     )
     is_paper = has_references and sum(heading.number is not None for heading in headings) >= 3
-    is_typeset = is_paper or sum(heading.look.size > body.size * LARGER for heading in headings) >= 3
+    # Where no numbered heading stands out, as in plain text, the plain ones are the sections.
+    is_marked = sum(heading.number is not None and not _is_plain(heading.look, body) for heading in headings) >= 2
+    is_typeset = sum(heading.look.size > body.size * LARGER for heading in headings) >= 3
     kept: list[Heading] = []
     in_references = False
     for heading in headings:
         look, number = heading.look, heading.number
-        plain = look.run_in or (look.size <= body.size * LARGER and not (look.bold or look.capitals or look.centred))
-        if plain and not heading.declared.keys() - {"contents"} and not (number and number.rank is not None):
-            # An unnumbered opening labels one paragraph, and papers leave it out of their own outlines.
-            if in_references or (is_paper and look.run_in and not number):
+        is_vouched_for = heading.declared.keys() - {"contents"} or (number and number.rank is not None)
+        if _is_plain(look, body) and not is_vouched_for:
+            if in_references and (is_marked or look.run_in or not number):
                 continue
+            if is_paper and look.run_in and not number:
+                continue  # It labels one paragraph, and papers leave it out of their own outlines.
             is_item = number is not None and len(number.parts) == 1 and number.scheme not in ("I.", "A.", "I", "A")
             is_subsection = look.italic or (number and number.scheme == "1)" and heading.text.endswith(":"))
-            if is_item and not is_subsection and (is_paper or (is_typeset and heading.position in listed)):
+            is_in_list = (is_paper and is_marked) or (is_typeset and heading.position in listed)
+            if is_item and is_in_list and not is_subsection:
                 continue
         in_references = REFERENCES.fullmatch(heading.words) is not None
         kept.append(heading)
     return kept
+
+
+def _is_plain(look: Look, body: Look) -> bool:
+    return look.run_in or (look.size <= body.size * LARGER and not (look.bold or look.capitals or look.centred))

@@ -40,7 +40,9 @@ def _without_accidents(headings: Sequence[Heading]) -> list[Heading]:
     capitals = Counter(heading.look.face for heading in headings if heading.look.capitals and len(heading.words) > 7)
     centred = Counter(heading.look.face for heading in headings if heading.look.centred)
     return [
-        replace(
+        heading
+        if not (heading.look.capitals or heading.look.centred)
+        else replace(
             heading,
             look=heading.look._replace(
                 capitals=heading.look.capitals and capitals[heading.look.face] >= 2,

@@ -17,6 +17,8 @@ PROSE_CHARACTERS = 120
 """A block this long is running text, whatever its type."""
 HEADING_SPACE = 0.8
 """Ems of extra space above, which a style for headings adds and a paragraph made bold does not."""
+SPACING_SAMPLE = 600
+"""Blocks that are enough to measure the space between paragraphs."""
 INDENT = 5
 """Points from the margin, past which a line is indented."""
 CENTRED = 0.02
@@ -74,7 +76,7 @@ class Typography:
 
         gaps = [
             _gap(*pair)
-            for pair in pairwise(blocks)
+            for pair in pairwise(blocks[:SPACING_SAMPLE])
             if all(b.kind == "paragraph" and self.is_set_like(b, self.body) for b in pair)
         ]
         known = [gap for gap in gaps if gap is not None]
