@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from logging import ERROR
 from typing import Any
 
 from pypdfium2 import PdfDocument
@@ -97,7 +98,7 @@ def _network(model: str) -> Any:
     folder = weights_folder(model)
     verbosity = logging.get_verbosity()
     # The published checkpoint has unused counters, which transformers reports as if they were a fault.
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity(ERROR)
     try:
         config = AutoConfig.from_pretrained(folder)
         if not {ROW, COLUMN} <= set((config.id2label or {}).values()):
