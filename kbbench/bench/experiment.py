@@ -17,6 +17,7 @@ from kbbench.bench.runs.plan import plan
 from kbbench.bench.runs.settings import Settings
 from kbbench.bench.runs.trial import Trial
 from kbbench.bench.runs.variants import External, Variant, expand, load_module
+from kbbench.bench.views.markup import printable
 from kbbench.bench.views.table import Table
 from kbbench.errors import ConfigError, suggest
 from kbbench.progress import announce
@@ -49,6 +50,8 @@ class Experiment:
         """
         file = Path("experiment" if isinstance(source, Mapping) else source)
         given = {"name": file.stem, **(source if isinstance(source, Mapping) else read_yaml(file))}
+        # A key whose lines are all commented out reads as null.
+        given = {key: value for key, value in given.items() if value is not None}
         given |= {"dataset": os.path.abspath(Path(dataset).expanduser())} if dataset else {}  # noqa: PTH100
         given |= {"only": [only] if isinstance(only, str) else only} if only else {}
         given |= {} if answers else {"answers": None}
@@ -112,7 +115,7 @@ class Experiment:
             announce(f"[{number}/{len(self.variants)}] {name}")
             results[name] = trial.run()
             if results[name].error:
-                announce(f"  failed: {results[name].error}")
+                announce(printable(f"  failed: {results[name].error}"))
         RunFolder(folder).write(self, results)
         return Report.load(folder)
 

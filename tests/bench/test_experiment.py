@@ -196,3 +196,4 @@ def test_each_variant_answers_the_same_sample_and_failures_are_counted(tiny_set,
     ]
     assert figures == [[3, 0, 0], [3, 3, 0]]
     assert "3 of 7 questions, drawn with seed 0" in report.answer_scores().note
+    assert "KBBENCH_TEST_UNSET" in report.answer_scores().note

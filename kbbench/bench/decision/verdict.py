@@ -14,7 +14,7 @@ from kbbench.bench.decision.statistics import ALPHA, Comparison, by_document
 from kbbench.bench.evaluation import Evaluation
 from kbbench.bench.runs.result import Result
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, PAGE_RECALL, QUALITY, score
-from kbbench.bench.views.markup import BLUE, GREEN, MUTED, count, html, join, shield
+from kbbench.bench.views.markup import BLUE, GREEN, MUTED, count, html, join, printable, shield
 from kbbench.errors import ConfigError, suggest
 from kbbench.model.question import Question
 from kbbench.model.value import Value
@@ -64,7 +64,7 @@ class Verdict:
     """The choice is shown to be better than every other variant that could be chosen."""
 
     def __repr__(self) -> str:
-        return "\n".join([self.sentence, *(f"- {note}" for note in self.notes)])
+        return printable("\n".join([self.sentence, *(f"- {note}" for note in self.notes)]))
 
     def _repr_html_(self) -> str:
         return shield(

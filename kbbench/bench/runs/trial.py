@@ -30,7 +30,7 @@ from kbbench.model.question import Question
 from kbbench.model.value import digest
 from kbbench.pipeline import Pipeline
 from kbbench.progress import announce, progress
-from kbbench.store import cache_folder, default_store
+from kbbench.store import cache_folder, default_store, derived_from
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,9 @@ class Trial:
             else:
                 evaluation, retrieved = self._evaluate(base, self._content_key(pipeline, ingest))
                 if not evaluation.metrics["failed_queries"]:
-                    store.put_many({key: evaluation.model_dump_json().encode(), f"{key} retrieved": retrieved})
+                    roles = {role for document in self.dataset.documents for role in document.access}
+                    with derived_from(*(record.content_hash for record in base.records(roles))):
+                        store.put_many({key: evaluation.model_dump_json().encode(), f"{key} retrieved": retrieved})
             return Result(evaluation, None, ingest, tuple(self._answer(base, pipeline, key)), retrieved)
 
     @contextmanager
@@ -141,25 +143,27 @@ class Trial:
         keys, store = self._answer_keys(pipeline, search_key), default_store()
         with progress("Answering", len(keys)) as advance:
             for question in (question for question in self.dataset.questions if question.id in keys):
-                if kept := store.get(keys[question.id]):
-                    row = AnswerRow.model_validate_json(kept)
-                else:
-                    row = _answered(base, question, self.answers)
-                    if not row.scores.failures:
-                        store.put(keys[question.id], row.model_dump_json().encode())
-                yield row
+                kept = store.get(keys[question.id])
+                yield (
+                    AnswerRow.model_validate_json(kept)
+                    if kept
+                    else _answered(base, question, self.answers, keys[question.id])
+                )
                 advance(1)
 
 
-def _answered(base: KnowledgeBase, question: Question, settings: Answers) -> AnswerRow:
+def _answered(base: KnowledgeBase, question: Question, settings: Answers, key: str) -> AnswerRow:
     answer = None
     try:
         answer = base.ask(question.question, question.roles, question.filters)
-        scores = score_answer(settings.judge, question, answer)
+        with derived_from(*(base.record(each.document, question.roles).content_hash for each in answer.passages)):
+            row = AnswerRow(id=question.id, answer=answer, scores=score_answer(settings.judge, question, answer))
+            if not row.scores.failures:
+                default_store().put(key, row.model_dump_json().encode())
     except Exception as error:  # It is counted as failed, and the retrieval scores stand.
         message = describe(error)
         return AnswerRow(id=question.id, answer=answer, scores=AnswerScores.failure(question, message), error=message)
-    return AnswerRow(id=question.id, answer=answer, scores=scores)
+    return row
 
 
 @cache

@@ -39,7 +39,7 @@ class Table:
         from rich import box, console, table, text
 
         if not self.rows:
-            return self.note
+            return printable(self.note)
         grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for column, numeric in zip(self.columns, self._numeric(), strict=True):
             side: Literal["left", "right"] = "right" if numeric else "left"
@@ -50,7 +50,7 @@ class Table:
         # Figures are never folded to fit a narrow terminal or a log.
         width = max(shutil.get_terminal_size().columns, 150)
         console.Console(file=output, width=width, force_jupyter=False, color_system=None).print(grid)
-        return "\n".join([*map(str.rstrip, output.getvalue().splitlines()), self.note]).rstrip()
+        return "\n".join([*map(str.rstrip, output.getvalue().splitlines()), printable(self.note)]).rstrip()
 
     def _repr_html_(self) -> str:
         sides = ["right" if numeric else "left" for numeric in self._numeric()]

@@ -63,7 +63,13 @@ def answers(report: "Report") -> Table:
     rows = [[_heading(name), *(_figure(name, column.get(name)) for column in columns.values())] for name in names]
     seed = report.summary.experiment["answers"]["seed"]
     scope = f"{len(answered):,} of {count(len(report.questions), 'question')}"
-    return Table(["", *columns], rows, f"Answers are to {scope}, drawn with seed {seed}: the same for each variant.")
+    note = f"Answers are to {scope}, drawn with seed {seed}: the same for each variant."
+    failures = (
+        why for result in report.results.values() for row in result.answers for why in row.scores.failures.values()
+    )
+    if first := next(failures, None):
+        note += f" A failure scores 0. The first was: {shorten(first, 300)}"
+    return Table(["", *columns], rows, note)
 
 
 def differences(report: "Report", metric: str) -> Table:
