@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,7 +16,7 @@ from kbbench.bench.runs.folder import RunFolder
 from kbbench.bench.runs.plan import plan
 from kbbench.bench.runs.settings import Settings
 from kbbench.bench.runs.trial import Trial
-from kbbench.bench.runs.variants import External, Variant, expand, load_module
+from kbbench.bench.runs.variants import External, Variant, expand, load_module, overridden
 from kbbench.bench.views.markup import printable
 from kbbench.bench.views.table import Table
 from kbbench.errors import ConfigError, suggest
@@ -45,7 +45,7 @@ class Experiment:
     ) -> Self:
         """An experiment's file, or its keys. Every variant is checked before any runs.
 
-        `overrides` are values at dotted paths in every pipeline. In a mapping, a variant may also be a `Pipeline` or a
+        `overrides` are values at dotted paths in every pipeline that runs. In a mapping, a variant may also be a `Pipeline` or a
         function.
         """
         file = Path("experiment" if isinstance(source, Mapping) else source)
@@ -62,8 +62,8 @@ class Experiment:
                 )
             settings = Settings.model_validate(given | {k: str(v) for k, v in given.items() if isinstance(v, Path)})
             folder = (file.parent / settings.folder).resolve()
-            every = _variants(settings, folder, overrides or {})
-            chosen = {name: every[name] for name in _select(settings.only, list(every))}
+            every = _variants(settings, folder)
+            chosen = {name: overridden(name, every[name], overrides or {}) for name in _select(settings.only, every)}
             data = Dataset.load((folder / Path(settings.dataset).expanduser()).resolve())
             settings.decide.check(list(every), data.questions)
             for external in (variant for variant in chosen.values() if isinstance(variant, External)):
@@ -75,7 +75,10 @@ class Experiment:
         except ConfigError as error:
             raise ConfigError(f"{file}: {error}") from None
         return cls(
-            settings.model_copy(update={"folder": str(folder), "dataset": str(data.folder)}), data, chosen, every
+            settings.model_copy(update={"folder": str(folder), "dataset": str(data.folder)}),
+            data,
+            chosen,
+            every | chosen,
         )
 
     def as_mapping(self) -> dict[str, Any]:
@@ -132,16 +135,16 @@ class Experiment:
         return pipelines(dumps, f"{len(self.dataset.questions):,} questions of {self.dataset.name}.")._repr_html_()
 
 
-def _variants(settings: Settings, folder: Path, overrides: Mapping[str, Any]) -> dict[str, Variant]:
+def _variants(settings: Settings, folder: Path) -> dict[str, Variant]:
     names_code = settings.plugins or any(isinstance(v, Mapping) and v.get("python") for v in settings.variants.values())
     if names_code and str(folder) not in sys.path:
         sys.path.append(str(folder))
     for module in settings.plugins:
         load_module(module)
-    return expand(settings.variants, folder, overrides)
+    return expand(settings.variants, folder)
 
 
-def _select(patterns: Sequence[str], names: list[str]) -> list[str]:
+def _select(patterns: Sequence[str], names: Collection[str]) -> list[str]:
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in names):
             raise ConfigError(f"there is no variant '{pattern}'. {suggest(pattern, names)}")

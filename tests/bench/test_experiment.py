@@ -60,6 +60,13 @@ def test_a_grid_names_every_combination_and_set_wins_over_it(tiny_set, tmp_path)
     assert Experiment.load(study.as_mapping()).variants == study.variants
 
 
+def test_set_must_suit_only_the_variants_that_run(tiny_set, tmp_path):
+    file, overrides = write_experiment(tmp_path / "e.yaml", tiny_set), {"chunker.overlap": 7}
+    assert Experiment.load(file, only=["naive"], overrides=overrides).variants["naive"].chunker.overlap == 7
+    with pytest.raises(KbbenchError, match=r"the variant structural: chunker\.overlap"):
+        Experiment.load(file, overrides=overrides)
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

@@ -68,12 +68,12 @@ def load_module(name: str) -> object:
         raise ConfigError(f"the module '{name}' could not be imported: {type(error).__name__}: {error}") from None
 
 
-def expand(specs: Mapping[str, Any], folder: Path, overrides: Mapping[str, Any]) -> dict[str, Variant]:
+def expand(specs: Mapping[str, Any], folder: Path) -> dict[str, Variant]:
     """Every variant by name, each of them valid."""
     variants: dict[str, Variant] = {}
     for family, spec in specs.items():
         try:
-            for name, variant in _members(family, spec, folder, overrides):
+            for name, variant in _members(family, spec, folder):
                 # A name is also a folder's, on file systems that ignore case too.
                 if _UNSAFE.search(name) or not name[:1].isalnum() or len(name) > MAX_NAME:
                     raise ConfigError(f"'{name}' is not a name of up to {MAX_NAME} letters, digits and . _ - = +")
@@ -85,7 +85,13 @@ def expand(specs: Mapping[str, Any], folder: Path, overrides: Mapping[str, Any])
     return variants
 
 
-def _members(name: str, spec: Any, folder: Path, overrides: Mapping[str, Any]) -> Iterator[tuple[str, Variant]]:
+def overridden(name: str, variant: Variant, overrides: Mapping[str, Any]) -> Variant:
+    if isinstance(variant, External) or not overrides:
+        return variant
+    return variant.with_overrides(_layered(overrides), origin=f"the variant {name}")
+
+
+def _members(name: str, spec: Any, folder: Path) -> Iterator[tuple[str, Variant]]:
     if callable(spec):
         spec = {"python": spec}
     elif isinstance(spec, str | Path | Pipeline):
@@ -110,7 +116,7 @@ def _members(name: str, spec: Any, folder: Path, overrides: Mapping[str, Any]) -
     for point in product(*axes):
         member = "_".join([name, *(label for label, _ in point)])
         chosen = {path: value for path, (_, value) in zip(family.grid, point, strict=True)}
-        yield member, pipeline.with_overrides(_layered(family.set, chosen, overrides), origin=member)
+        yield member, pipeline.with_overrides(_layered(family.set, chosen), origin=member)
 
 
 def _layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
