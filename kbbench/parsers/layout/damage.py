@@ -34,9 +34,11 @@ def lost_pages(file: File, pdf: PdfDocument, blank: Sequence[int]) -> set[int]:
 
 
 def _is_lost(reader: "PdfReader", number: int) -> bool:
+    from pypdf.generic import ArrayObject
+
     try:
         page = reader.pages[number - 1]
-        contents = page["/Contents"] if "/Contents" in page else []
+        contents = page.get("/Contents", ArrayObject()).get_object()
         for stream in [part.get_object() for part in contents] if isinstance(contents, list) else [contents]:
             decoded = stream.get_data()
             if not decoded.isascii() or (not decoded and len(stream._data) > EMPTY_STREAM_BYTES):

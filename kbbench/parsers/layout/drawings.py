@@ -34,15 +34,18 @@ class Drawings:
     """The bounds of drawings placed as a whole, as a chart from another program is."""
 
 
-def read_drawings(page: int, matrix: Floats) -> Drawings:
-    """Everything on an open PDFium page, moved by `matrix`."""
+def page_objects(page: int) -> list[int]:
+    return each("FPDFPage_GetObject", page, range(function("FPDFPage_CountObjects")(page)))
+
+
+def read_drawings(top: list[int], matrix: Floats) -> Drawings:
+    """Everything among the objects of an open PDFium page, moved by `matrix`."""
     found, points_left = Drawings(), MAX_TRACED_POINTS
     areas = {
         raw.FPDF_PAGEOBJ_IMAGE: found.images,
         raw.FPDF_PAGEOBJ_SHADING: found.shadings,
         raw.FPDF_PAGEOBJ_FORM: found.inserts,
     }
-    top = each("FPDFPage_GetObject", page, range(function("FPDFPage_CountObjects")(page)))
     for kind, objects, placement in _by_kind(top, matrix):
         boxes = transform(gather("FPDFPageObj_GetBounds", np.float32, 4, objects), placement)
         if kind == raw.FPDF_PAGEOBJ_PATH:

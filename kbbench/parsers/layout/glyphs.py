@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from kbbench.parsers.layout.characters import clean, is_garbled
+from kbbench.parsers.layout.codes import read_codes
 from kbbench.parsers.layout.fonts import font_face
 from kbbench.parsers.layout.geometry import Face, Run, Word
-from kbbench.parsers.layout.pdfium import Floats, colors, each, function, gather, transform
+from kbbench.parsers.layout.pdfium import Floats, colors, each, gather, transform
 
 JUMP = 0.13
 """A step between two glyphs' boxes, as a share of their height, that may be a change of type or place."""
@@ -28,8 +29,6 @@ BACKWARDS = 1.0
 BASELINE_SHIFT = 0.15
 SLANTED_DEGREES = 10
 """Further off a right angle than a skewed scan is."""
-LINE_END_HYPHENS = (0x2, 0xFFFE)
-"""What PDFium puts for a hyphen at the end of a line."""
 TRANSLUCENT = 160
 """An opacity, out of 255, below which text lets the page show through."""
 
@@ -69,16 +68,11 @@ def upright(crop: tuple[float, float, float, float], rotation: int) -> Floats:
     return np.array([[a, b, 0], [c, d, 0], [e, f, 1]], float)
 
 
-def read_glyphs(page: int, crop: tuple[float, float, float, float], tagged: bool) -> Glyphs:
-    """The text of an open PDFium text page."""
-    codes = _codes(page)
-    inner = _inside_words(codes)
-    index = np.flatnonzero(~inner & (codes != 32) & (codes != 160) & (codes != 13) & (codes != 10) & (codes != 9))
+def read_glyphs(page: int, objects: list[int], crop: tuple[float, float, float, float], tagged: bool) -> Glyphs:
+    """The text of an open PDFium text page, whose page holds `objects`."""
+    codes, index, boxes, inner = read_codes(page, objects)
     if not len(index):
         return Glyphs()
-    boxes = gather("FPDFText_GetLooseCharBox", np.float32, 4, page, index.tolist())
-    boxes[~np.isfinite(boxes)] = 0
-    index, boxes = _without_artefacts(codes, index, boxes[:, [0, 3, 2, 1]])
     alone = _right_to_left(codes[index])
     starts = _piece_starts(index, boxes, alone, inner[index[:-1] + 1])
     firsts, ends = index[starts].tolist(), np.append(starts[1:], len(index))
@@ -142,46 +136,6 @@ def read_glyphs(page: int, crop: tuple[float, float, float, float], tagged: bool
         if is_garbled(" ".join(sources), runs[0].face, unmapped=2 * sum(errors) > len(errors)):
             found.garbled.update(runs)
     return found
-
-
-def _codes(page: int) -> NDArray[np.uint32]:
-    count = max(function("FPDFText_CountChars")(page), 0)
-    buffer = np.zeros(2 * count + 2, np.uint16)
-    # The text leaves out glyphs that have no character, and then no longer lines up with the boxes.
-    if count and function("FPDFText_GetText")(page, 0, count, buffer.ctypes.data) == count + 1:
-        codes = buffer[:count].astype(np.uint32)
-    else:
-        codes = np.array(each("FPDFText_GetUnicode", page, range(count)), np.uint32)
-    for i in np.flatnonzero((codes == LINE_END_HYPHENS[0]) | (codes == LINE_END_HYPHENS[1])).tolist():
-        if function("FPDFText_IsHyphen")(page, i) == 1:
-            codes[i] = ord("-")
-    codes[codes > 0x10FFFF] = 0xFFFD
-    return codes
-
-
-def _inside_words(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
-    """Small letters between two others, whose boxes tell nothing new, unless they may be a ligature or struck twice."""
-    small = (codes >= ord("a")) & (codes <= ord("z"))
-    plain = small[:-1] & small[1:] & (codes[:-1] != codes[1:]) & (codes[:-1] != ord("f"))
-    return np.concatenate([[False], plain[:-1] & plain[1:], [False]])[: len(codes)]
-
-
-def _without_artefacts(
-    codes: NDArray[np.uint32], index: NDArray[np.intp], boxes: NDArray[Any]
-) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """Blanks, in `codes`, a glyph struck twice to look bold and the false space that some producers put in "fi rst"."""
-    step = np.abs(boxes[1:, 0] - boxes[:-1, 0]) + np.abs(boxes[1:, 1] - boxes[:-1, 1])
-    width = np.minimum(boxes[1:, 2] - boxes[1:, 0], boxes[1:, 3] - boxes[1:, 1])
-    # The letters of one ligature share a box exactly.
-    for i in (np.flatnonzero(step[:-1] == 0) + 1).tolist():
-        ligature = codes[index[i - 1]] == ord("f") and codes[index[i]] != ord("f")
-        if ligature and index[i + 1] == index[i] + 2 and abs(boxes[i + 1, 0] - boxes[i, 2]) < 0.1 * width[i]:
-            codes[index[i] + 1] = 0
-    twice = np.flatnonzero((step > 0) & (step < 0.2 * width) & (codes[index[1:]] == codes[index[:-1]])) + 1
-    if not len(twice):
-        return index, boxes
-    codes[index[twice]] = 0
-    return np.delete(index, twice), np.delete(boxes, twice, axis=0)
 
 
 def _right_to_left(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:

@@ -27,15 +27,7 @@ ALEFS = "اأإآ"
 
 def mend(runs: list[Run]) -> list[Run]:
     """The runs of one page, still in the order in which they are drawn."""
-    for run in runs:
-        # Glyphs of vertical writing stand upright, one under another.
-        if (
-            not run.rotation
-            and run.y1 - run.y0 > 1.8 * (run.x1 - run.x0)
-            and len(run.text) > 1
-            and UNSPACED.match(run.text)
-        ):
-            run.rotation = 270
+    _turn_vertical_writing(runs)
     kept = [run for run in runs if run.rotation]
     for row in rows(_attach_scripts([run for run in runs if not run.rotation])):
         if any(not run.text.isascii() and RIGHT_TO_LEFT.search(run.text) for run in row):
@@ -43,6 +35,19 @@ def mend(runs: list[Run]) -> list[Run]:
         else:
             kept += _once(row) if len(row) > 1 else row
     return sorted(kept, key=lambda run: run.order)
+
+
+def _turn_vertical_writing(runs: list[Run]) -> None:
+    """Its glyphs stand upright one under another, and are read like a line that runs down the page."""
+    above = None
+    for run in runs:
+        if run.text.isascii() or run.rotation or not UNSPACED.match(run.text):
+            continue
+        em = run.face.size
+        if len(run.text) > 1 and run.y1 - run.y0 > 1.8 * (run.x1 - run.x0):
+            run.rotation, above = 270, run
+        elif above and len(run.text) == 1 and run.x0 < above.x1 and run.x1 > above.x0 and abs(run.y0 - above.y1) < em:
+            run.rotation, run.x0, run.x1, above = 270, above.x0, above.x1, run
 
 
 def level_sizes(runs: list[Run]) -> list[Run]:

@@ -22,7 +22,7 @@ class LayoutParser(Parser):
     """Read scanned and garbled pages from their pictures. Otherwise they are marked `unread`."""
     vision: Endpoint | None = None
     """A vision model that transcribes the pages that OCR reads poorly. It is sent a picture of each."""
-    min_confidence: float = Field(0.8, ge=0, le=1)
+    min_confidence: float = Field(0.85, ge=0, le=1)
     """The mean confidence below which OCR has read a page poorly."""
     describe_figures: Endpoint | None = None
     """A vision model that describes figures, for search only. It is sent a picture of each."""

@@ -9,7 +9,7 @@ from pypdfium2 import PdfDocument, PdfPage
 
 from kbbench.model.document import Box, Locator
 from kbbench.page_images import open_pdf, render
-from kbbench.parsers.layout.drawings import Drawings, read_drawings
+from kbbench.parsers.layout.drawings import Drawings, page_objects, read_drawings
 from kbbench.parsers.layout.forms import Field, read_fields
 from kbbench.parsers.layout.geometry import Area, Fill, Rule, Run, turn
 from kbbench.parsers.layout.glyphs import Glyphs, read_glyphs, upright
@@ -63,17 +63,18 @@ def read_sheet(pdf: PdfDocument, number: int, tagged: bool = True) -> Sheet:
     page: PdfPage
     with closing(pdf[number - 1]) as page:
         crop, displayed = page.get_bbox(), page.get_rotation()
+        objects = page_objects(address(page.raw))
         tags = read_tags(address(page.raw)) if tagged else {}
         # PDFium orders and spaces text by how the page is displayed, so it is read again if that is not upright.
-        glyphs = _glyphs(page, crop, bool(tags))
+        glyphs = _glyphs(page, objects, crop, bool(tags))
         rotation = glyphs.rotation if glyphs.runs else displayed
         if rotation != displayed:
             page.set_rotation(rotation)
-            glyphs = _glyphs(page, crop, bool(tags))
+            glyphs = _glyphs(page, objects, crop, bool(tags))
             page.set_rotation(displayed)
             rotation = glyphs.rotation
         matrix = upright(crop, rotation)
-        drawings, fields = read_drawings(address(page.raw), matrix), read_fields(page, matrix)
+        drawings, fields = read_drawings(objects, matrix), read_fields(page, matrix)
     width, height = crop[2] - crop[0], crop[3] - crop[1]
     if rotation % 180:
         width, height = height, width
@@ -95,9 +96,9 @@ def read_sheet(pdf: PdfDocument, number: int, tagged: bool = True) -> Sheet:
     )
 
 
-def _glyphs(page: PdfPage, crop: Box, tagged: bool) -> Glyphs:
+def _glyphs(page: PdfPage, objects: list[int], crop: Box, tagged: bool) -> Glyphs:
     with closing(page.get_textpage()) as text:
-        return read_glyphs(address(text.raw), crop, tagged)
+        return read_glyphs(address(text.raw), objects, crop, tagged)
 
 
 def _extent(runs: list[Run]) -> float:

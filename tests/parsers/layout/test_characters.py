@@ -1,4 +1,7 @@
 import pytest
+from pypdfium2 import PdfDocument
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 
 from tests.support.pdfs import HARBOUR, Pdf, body, chinese_font, read, unicode_font
 
@@ -33,6 +36,27 @@ def test_letters_drawn_one_by_one_are_one_word():
 )
 def test_a_raised_mark_never_changes_a_number(base, mark, rise, expected):
     assert body(read(Pdf().spans(72, 200, (base, PLAIN, 10, 0), (mark, PLAIN, 6.5, rise)))) == [expected]
+
+
+@pytest.mark.parametrize("text", ["The effect of the offer", "Our staff are off duty"])
+def test_two_overlapping_fs_are_not_taken_for_overprint(text):
+    page, x = Pdf(), 72
+    page.canvas.scale(0.6, 0.6)
+    for letter in text:
+        page.text(x, 200, letter, "Times-Italic")
+        x += stringWidth(letter, "Times-Italic", 10)
+    data = page.data()
+    assert "ff" not in PdfDocument(data)[0].get_textpage().get_text_range()
+    assert body(read(data)) == [text]
+
+
+def test_vertical_writing_is_read_down_from_the_right():
+    registerFont(UnicodeCIDFont("HeiseiMin-W3", isVertical=True))
+    lines = ["港の事務所は夜明けに開き、外側のブイを通る", "すべての船を記録します。それから係留場所を", "決めます。"]
+    page = Pdf()
+    for i, line in enumerate(lines):
+        page.text(400 - 16 * i, 200, line, "HeiseiMin-W3", 12)
+    assert body(read(page)) == ["".join(lines)]
 
 
 def test_overprint_is_read_once():
