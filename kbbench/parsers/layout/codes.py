@@ -96,11 +96,13 @@ def _restore_double_f(
             position = objects.index(glyph, position)
         except ValueError:  # It lies in a nested drawing, or the file draws its lines out of order.
             continue
-        if objects[position + 2 : position + 3] != [later]:
+        skipped = objects[min(position + 1, len(objects) - 1)]
+        if skipped == later:
             continue
-        skipped = objects[position + 1]
         first, second = gather("FPDFPageObj_GetBounds", np.float32, 4, [glyph, skipped])
         same_shape = np.allclose(first[2:] - first[:2], second[2:] - second[:2], atol=0.01)
-        if same_shape and second[0] - first[0] > (first[2] - first[0]) / 4:
+        advance = second[0] - first[0]
+        if same_shape and advance > (first[2] - first[0]) / 4:
             codes[at[i]], boxes[found[i], 2] = ord("ﬀ"), second[2]
-            codes[at[i] + 1] = 0 if generated[i] else ord(" ")
+            if generated[i] and after[i] - own[i] < 2.4 * advance:
+                codes[at[i] + 1] = 0  # The gap held the lost letter and no space.

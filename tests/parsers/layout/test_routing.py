@@ -57,9 +57,8 @@ def test_a_font_that_maps_to_wrong_characters_is_read_by_ocr(first):
     def remap(writer):
         pairs = " ".join(f"<{code:02x}> <{first + code % 15:04x}>" for code in range(0x41, 0x7B))
         cmap = DecodedStreamObject()
-        cmap.set_data(
-            f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange 58 beginbfchar {pairs} endbfchar endcmap".encode()
-        )
+        space = "1 begincodespacerange <00> <ff> endcodespacerange"
+        cmap.set_data(f"begincmap {space} 58 beginbfchar {pairs} endbfchar endcmap".encode())
         writer.pages[0]["/Resources"]["/Font"]["/F1"][NameObject("/ToUnicode")] = writer._add_object(cmap)
 
     document = read(edited(LETTER, remap))
