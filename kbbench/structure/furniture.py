@@ -219,9 +219,17 @@ def _in_running_places(lines: list[_Line], found: set[int], body_size: float) ->
             and line.block.kind != "heading"
             and not _is_sentence(line.block.text)
             and (line.block.style is None or line.block.style.lines == 1)
-            and (line.page in pages or (line.in_margin and len(pages) >= SHORTEST_RUN))
+            and (
+                line.page in pages
+                or (line.in_margin and len(pages) >= SHORTEST_RUN and not _is_strong(line, body_size))
+            )
         )
     return more
+
+
+def _is_strong(line: _Line, body_size: float) -> bool:
+    """Set as a title is. A statement's title may stand just where other pages have their running head."""
+    return line.size > body_size * LARGER or (line.block.style is not None and line.block.style.bold)
 
 
 def _outermost(lines: list[_Line], found: set[int]) -> set[int]:

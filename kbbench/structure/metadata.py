@@ -26,7 +26,7 @@ _JUNK = re.compile(
 _STAMP = re.compile(
     r"(?i)(?:execution (?:copy|version)|conformed copy|(?:strictly )?confidential(?: treatment.*)?|draft"
     r"|(?:in the )?(?:united states|u\.s\.) .{0,40}(?:commission|court|department|office)(?: washington.*)?"
-    r"|for immediate release|(?:news|press) release)\W*$|arxiv:|\[?\*"
+    r"|for immediate release|(?:news|press) release)\W*$|arxiv:|\[?\*|\[.?\]"
 )
 _FIRST_SECTION = re.compile(rf"{CONTENTS_TITLE.pattern}|abstract|introduction|recitals?|witnesseth")
 _BYLINE = re.compile(r"(?:By|Authors?:|(?:Written|Prepared) by:?)\s+([^\W\d_][^:_/]{3,100})")

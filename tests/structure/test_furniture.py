@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.typeset import NEW_PAGE, SUBJECTS, bold, prose, recover, text, texts, tree, typeset
+from kbbench.model.document import Block, Document, Locator, Page, Style
+from kbbench.structure.sections import Sections
+from tests.support.typeset import NEW_PAGE, SUBJECTS, bold, prose, recover, sentences, text, texts, tree, typeset
 
 
 def pages(*openings):
@@ -68,3 +70,14 @@ def test_a_sentence_that_ends_several_pages_is_content():
 def test_identical_pages_keep_their_text():
     document = recover(typeset([text("Admit one to the ferry"), NEW_PAGE] * 3))
     assert texts(document, "furniture") == []
+
+
+def test_a_title_in_the_place_of_a_running_title_is_kept():
+    titles = ["Balance Sheet", "Cash Flows", *["Notes to the Accounts"] * 6, "Outlook"]
+    blocks = [
+        Block(kind="paragraph", text=words, style=style, locators=(Locator(page=page, box=(50, top, 500, top + 10)),))
+        for page, title in enumerate(titles, 1)
+        for words, style, top in ((title, Style(size=10, bold=True), 30), (2 * sentences(page), Style(size=10), 60))
+    ]
+    sheets = tuple(Page(number=n, width=612, height=792) for n in range(1, 10))
+    assert tree(Sections().recover(Document(blocks=tuple(blocks), pages=sheets))) == list(dict.fromkeys(titles))
