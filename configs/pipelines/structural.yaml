@@ -3,5 +3,5 @@ parser: {use: layout}
 structure: {use: sections}
 chunker: {use: parent_child}
 embedder: {use: local, model: sentence-transformers/all-MiniLM-L6-v2}
-retriever: {use: flat, mode: hybrid}
-hydrator: {use: parents}
+retriever: {use: routed}
+hydrator: {use: focused}

@@ -29,17 +29,13 @@ def whole(document: Document, position: int) -> Span:
     return Span(position, 0, len(document.blocks[position].text))
 
 
-def heading_path(block: Block) -> tuple[str, ...]:
-    return (*block.section_path, block.text) if block.kind == "heading" else block.section_path
-
-
 def sections(document: Document) -> list[Section]:
     found: list[Section] = []
     has_content = True
     for position, block in enumerate(document.blocks):
         if not is_body(block):
             continue
-        path = heading_path(block)
+        path = block.path_with_heading
         if not has_content and path[: len(found[-1].path)] == found[-1].path:
             found[-1].path = path
         elif not found or block.kind == "heading" or path != found[-1].path:

@@ -1,10 +1,13 @@
 """The header that a chunk is indexed under, which tells it apart from its like in other documents and sections."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import Field
+
 from kbbench.chunkers.base import ChunkContext, Chunker
-from kbbench.chunkers.body import BLOCK_BREAK, heading_path
+from kbbench.chunkers.body import BLOCK_BREAK
 from kbbench.endpoint import Endpoint
 from kbbench.model.chunk import Chunk, Chunking, Span, render
 from kbbench.model.document import Document
@@ -18,30 +21,34 @@ HEADER_SHARE = 2 / 5
 SUMMARY_SOURCE_CHARACTERS = 6000
 PROSE_CHARACTERS = 120
 """Separates a document's first real paragraph from the lines of its cover."""
+_SERIAL = re.compile(r"(?<!\S)(?=\S*\d)\S{6,}")
+"""A long code in a file's name, which takes many tokens and means nothing to an embedder."""
 
 
 class HeadedChunker(Chunker):
     header: tuple[HeaderPart, ...] = ()
     """What each chunk is indexed under. A document with no title goes by its name."""
+    headings: int = Field(2, ge=1)
+    """How many of the section path's innermost headings the header holds."""
     summarizer: Endpoint | None = None
     """Writes the header's summary, which is otherwise the opening of the first paragraph."""
 
     def headers(self, document: Document, context: ChunkContext) -> "Headers":
         parts = {
             "name": lambda: name_words(context.name),
-            "title": lambda: context.title or name_words(context.name),
+            "title": lambda: context.title or _SERIAL.sub("", name_words(context.name)),
             "metadata": lambda: metadata_words(context.metadata),
             "summary": lambda: self._summary(document),
         }
         about = (parts[part]() for part in self.header if part != "section")
-        return Headers(about, "section" in self.header, context)
+        return Headers(about, self.headings if "section" in self.header else 0, context)
 
     def plain(self, document: Document, context: ChunkContext, pieces: Iterable[tuple[Span, ...]]) -> Chunking:
         """Each piece as a chunk that is indexed and delivered as it stands."""
         headers, blocks = self.headers(document, context), document.blocks
         return Chunking(
             chunks=tuple(
-                Chunk(spans=spans, indexed=headers.over(heading_path(blocks[spans[0].block])) + text)
+                Chunk(spans=spans, indexed=headers.over(blocks[spans[0].block].path_with_heading) + text)
                 for spans in pieces
                 if (text := render(blocks, spans).strip())
             )
@@ -58,15 +65,15 @@ class HeadedChunker(Chunker):
 class Headers:
     """One document's headers."""
 
-    def __init__(self, about: Iterable[str], with_section: bool, context: ChunkContext) -> None:
+    def __init__(self, about: Iterable[str], headings: int, context: ChunkContext) -> None:
         self._context = context
-        self._with_section = with_section
+        self._headings = headings
         self._about = " | ".join(dict.fromkeys(self._short(part) for part in about if part))
         self._made: dict[tuple[str, ...], str] = {}
 
     def over(self, path: tuple[str, ...]) -> str:
         """The header of one section, ending in a line break unless it is empty."""
-        path = path if self._with_section else ()
+        path = path[-self._headings :] if self._headings else ()
         if path not in self._made:
             headings = [self._short(heading) for heading in path if heading != self._context.title]
             while True:

@@ -7,8 +7,10 @@ from itertools import pairwise
 from kbbench.tokens import Tokens
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！？]+[”」』）]*\s*|\n\s*\n\s*""")
-_NOT_AN_END = re.compile(r"(?:^|[\s(.])(?:[^\W\d]|[A-Z][a-z]{1,2}|Corp|Prof|Sept|approx|vs|al|pp)$|(?:^|\n)\W*[\d.]+$")
-"""An initial, a short abbreviation, or the number that opens a clause."""
+_NOT_AN_END = re.compile(
+    r"(?:^|[\s(.])(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Nos?|Fig|Eq|Sec|Art|Inc|Co|Corp|Ltd|approx|vs|al|pp)$|(?:^|\n)\W*[\d.]+$"
+)
+"""An initial, a common abbreviation, or the number that opens a clause."""
 _LESSER_BREAKS = [re.compile(pattern) for pattern in (r"[;:]\s+", r"\n+", r",\s+|[，、；]", r"\s+")]
 MID_WORD_SLACK = 2
 """The tokens by which two parts of a word may count for less than they do when joined again."""

@@ -19,6 +19,12 @@ Encode = Callable[[Sequence[str], Role], Vectors]
 
 SAVE_EVERY = 512
 """Strings between writes to the cache: the most work that an interrupt loses."""
+_ANY_QUESTIONS = ("Who wrote the opera?", "How deep is the lake in winter?", "When is the invoice due?")
+_ANY_PASSAGES = (
+    "Knead the dough for ten minutes, then leave it to rise under a cloth.",
+    "The compiler inlines small functions and removes unreachable branches.",
+    "Antibodies bind to proteins on the surface of the virus.",
+)
 
 
 class Embedder(Stage):
@@ -55,6 +61,11 @@ class Embedder(Stage):
         if not keys:
             return np.zeros((0, 0), np.float32)
         return np.frombuffer(b"".join(found[key] for key in keys), np.float32).reshape(len(keys), -1)
+
+    def chance_cosine(self) -> float:
+        """The mean cosine between questions and passages that have nothing to do with each other."""
+        questions, passages = self.embed(_ANY_QUESTIONS, "query"), self.embed(_ANY_PASSAGES, "passage")
+        return min(float(np.mean(questions @ passages.T)), 0.99)
 
     def _unit(self, vectors: Vectors) -> Vectors:
         vectors = np.asarray(vectors, np.float32)

@@ -16,14 +16,12 @@ def passage(match: Match, spans: Sequence[Span], corpus: Corpus) -> Passage:
     blocks = corpus.blocks(match.document, {span.block for span in spans})
     record = corpus.record(match.document)
     places = locate(blocks, _own_text(blocks, spans))
-    matched = _own_text(blocks, match.chunk.spans)
-    last = blocks[matched[-1].block]
     return Passage(
         document=match.document,
         text=render(blocks, spans).strip(),
-        page=_main_page(blocks, matched),
+        page=main_page(match, corpus),
         pages=tuple(sorted({place.page for place in places if place.page is not None})),
-        section_path=last.section_path,
+        section_path=blocks[match.chunk.spans[-1].block].section_path,
         score=match.score,
         title=record.title,
         uri=record.canonical_url or record.uri,
@@ -47,10 +45,11 @@ def _own_text(blocks: Mapping[int, Block], spans: Sequence[Span]) -> list[Span]:
     ]
 
 
-def _main_page(blocks: Mapping[int, Block], spans: Sequence[Span]) -> int | None:
-    """The page that holds most of the text."""
+def main_page(match: Match, corpus: Corpus) -> int | None:
+    """The page that holds most of a chunk's text."""
+    blocks = corpus.blocks(match.document, (span.block for span in match.chunk.spans))
     characters: Counter[int] = Counter()
-    for span in spans:
+    for span in _own_text(blocks, match.chunk.spans):
         places = blocks[span.block].locate(span.start, span.end)
         for place, following in zip(places, [*places[1:], None], strict=False):
             if place.page is not None:

@@ -152,6 +152,11 @@ class Catalog:
         query = "SELECT json_extract(block, '$.text') FROM blocks WHERE document=? ORDER BY position"
         return [text for (text,) in self.db.execute(query, (document,))]
 
+    def card(self, document: str) -> Card:
+        return Card(
+            *self.db.execute("SELECT document, names, opening FROM cards WHERE document=?", (document,)).fetchone()
+        )
+
     def cards(self, ids: Collection[str]) -> dict[str, Card]:
         query = "SELECT id, document, names, opening FROM cards WHERE id IN (SELECT value FROM json_each(?))"
         return {row[0]: Card(*row[1:]) for row in self.db.execute(query, (json.dumps(list(ids)),))}

@@ -1,6 +1,6 @@
 """What retrievers and hydrators are given: the part of a knowledge base that one search may see."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -32,8 +32,11 @@ class Card:
 class Corpus(Protocol):
     """One moment of a knowledge base, under one caller's roles and filters. Nothing outside them can be reached."""
 
-    def dense(self, text: str, limit: int, documents: Collection[str] | None = None) -> list[Match]:
-        """Chunks by cosine, best first."""
+    def dense(self, text: str | Sequence[str], limit: int, documents: Collection[str] | None = None) -> list[Match]:
+        """Chunks by cosine, best first. Several wordings are searched as their mean vector."""
+
+    def chance_cosine(self) -> float:
+        """The cosine of unrelated texts, which is near 0 for some embedders and above 0.7 for others."""
 
     def keyword(self, text: str, limit: int, documents: Collection[str] | None = None) -> list[Match]:
         """Chunks by BM25, best first."""
@@ -44,11 +47,13 @@ class Corpus(Protocol):
     def terms(self, text: str) -> list[str]:
         """The text as keyword search reads it."""
 
-    def count_cards(self, term: str | None = None) -> int:
-        """How many documents there are, or how many have a term on their card."""
+    def count_cards(self) -> int:
+        """How many documents there are."""
 
-    def count_chunks(self, term: str | None = None, documents: Collection[str] | None = None) -> int:
-        """How many chunks there are, or how many hold a term."""
+    def spread(self, term: str) -> dict[str, int] | None:
+        """How many chunks of each document hold a term, or None if it is too common to tell documents apart."""
+
+    def card(self, document: str) -> Card | None: ...
 
     def family(self, match: Match) -> list[Match]:
         """The children of a match's parent in reading order, or the match alone if it has none."""

@@ -82,6 +82,11 @@ class Block(Value):
         return list(dict.fromkeys(locator.page for locator in self.locators if locator.page is not None))
 
     @property
+    def path_with_heading(self) -> tuple[str, ...]:
+        """The section that the block is in, or that it opens if it is a heading."""
+        return (*self.section_path, self.text) if self.kind == "heading" else self.section_path
+
+    @property
     def column_names(self) -> list[str]:
         """A table's header rows, read downwards into one name for each column."""
         return _column_names(self.rows, self.header_rows) if self.rows else []
