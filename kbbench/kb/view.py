@@ -1,7 +1,7 @@
 """What one search may rank and deliver."""
 
-from collections.abc import Collection as Many
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection as Many
 from dataclasses import replace
 
 import numpy as np
