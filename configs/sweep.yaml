@@ -14,7 +14,7 @@ variants:
         dense: {use: flat, mode: dense}
         keyword: {use: flat, mode: keyword}
         hybrid: {use: flat, mode: hybrid}
-        mostly-keyword: {use: flat, mode: hybrid, dense_weight: 0.25}
+        routed: {use: routed}
 decide:
   baseline: naive
   # The choice is made without these questions, and then tested on them.

@@ -45,8 +45,8 @@ class Experiment:
     ) -> Self:
         """An experiment's file, or its keys. Every variant is checked before any runs.
 
-        `overrides` are values at dotted paths in every pipeline that runs. In a mapping, a variant may also be a `Pipeline` or a
-        function.
+        `overrides` are values at dotted paths in every pipeline that runs. In a mapping, a variant may also be a
+        `Pipeline` or a function.
         """
         file = Path("experiment" if isinstance(source, Mapping) else source)
         given = {"name": file.stem, **(source if isinstance(source, Mapping) else read_yaml(file))}

@@ -22,7 +22,7 @@ def held_out(questions: Sequence[Question], share: float, seed: int) -> set[str]
     if 0 < len(tagged) < len(scored):
         return tagged
     groups = groups_of(scored)
-    sizes, chosen, room = Counter(groups), set(), share * len(scored)
+    sizes, chosen, room = Counter(groups), set[str](), share * len(scored)
     for group in sorted(sizes, key=lambda group: digest(seed, group)):
         if sizes[group] < 2 * room and len(chosen) + 1 < len(sizes):
             chosen.add(group)

@@ -51,7 +51,7 @@ class Rules(Value):
         return self.metric or (COVERAGE if fmean(quoted) >= 0.5 else PAGE_RECALL)
 
     def baseline_of(self, variants: Sequence[str]) -> str:
-        return self.baseline if self.baseline in variants else variants[0]
+        return self.baseline if self.baseline and self.baseline in variants else variants[0]
 
 
 @dataclass(frozen=True, repr=False)

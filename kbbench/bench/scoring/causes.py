@@ -115,9 +115,9 @@ def _survey_document(dataset: Dataset, base: "KnowledgeBase | None", id: str, pi
         document, chunking = base.document(id, dataset.by_id[id].access), base.chunking(id, dataset.by_id[id].access)
     except NotFoundError:
         return [Survival(parsed=False)] * len(pieces)
-    pages: dict[int | None, list[Span]] = {}
+    pages: dict[int, list[Span]] = {}
     for position, block in enumerate(document.blocks):
-        for page in block.pages or [None]:
+        for page in block.pages or [0]:
             pages.setdefault(page, []).append(Span(position, 0, len(block.text)))
     parsed = [_passage(id, document, spans) for spans in pages.values()]
     units = dict.fromkeys(c.spans if c.parent is None else chunking.parents[c.parent] for c in chunking.chunks)
