@@ -5,7 +5,7 @@ UV := $(BIN)/uv
 # --inexact keeps uv itself, and lets `make demo` and `make test` share one environment.
 SYNC := $(UV) sync --locked --inexact --quiet
 
-.PHONY: install install-all demo lab test lint docs bench
+.PHONY: install install-all demo lab test lint gate docs bench
 
 $(UV):
 	$(PYTHON) -m venv .venv
@@ -33,10 +33,15 @@ lint: install-all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+gate: install
+	$(BIN)/kbbench run configs/compare.yaml --no-answers --no-mlflow --out runs/ci
+	$(BIN)/kbbench gate runs/ci --baseline configs/ci/baseline.json
+
 docs: install
 	$(BIN)/kbbench stages --markdown > docs/stages.md
 	$(BIN)/kbbench stages --schema > configs/pipeline.schema.json
 
 bench: $(UV)
+	$(if $(DATASET),,$(error Name a data set of 1,000 PDF pages or more: make bench DATASET=folder))
 	$(SYNC) --group bench
 	$(BIN)/python benchmarks/speed.py $(DATASET)
