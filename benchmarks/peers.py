@@ -16,7 +16,7 @@ MODEL_TOKENS = 254
 
 
 def plain(folder: Path, size: int, questions: Path | None) -> int:
-    """pypdf, LangChain's splitter and sentence-transformers. It has no overlap and builds no index, both in its favour."""
+    """pypdf, LangChain's splitter and sentence-transformers. No overlap and no index, both in its favour."""
     from langchain_text_splitters import RecursiveCharacterTextSplitter
     from pypdf import PdfReader
     from sentence_transformers import SentenceTransformer, util
