@@ -10,12 +10,13 @@ import json
 import random
 import resource
 import time
+from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 from reportlab.lib.styles import getSampleStyleSheet
-from reportlab.platypus import Paragraph, SimpleDocTemplate
+from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate
 
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.sources.folder import Folder
@@ -25,7 +26,9 @@ WORDS = (
     "the a of and to in shall may must each any supplier customer pump valve seal invoice warranty period notice "
     "inspect replace deliver report within before after pressure quarter agreement equipment written reasonable"
 )
-PARAGRAPHS_ON_A_PAGE = 9
+ON_A_FLOWING_PAGE = 8
+ON_A_FIXED_PAGE = 6
+"""Paragraphs. A page that ends in a break keeps room for the edits."""
 EDITS = 3
 REPEATS = 5
 
@@ -34,33 +37,38 @@ def sentence(rng: random.Random) -> str:
     return " ".join(rng.choices(WORDS.split(), k=rng.randint(10, 24))).capitalize() + "."
 
 
-def write_pdf(path: Path, paragraphs: list[str]) -> None:
-    """The text flows, so a longer paragraph moves all that follows it, across pages too."""
+def write_pdf(path: Path, paragraphs: list[str], flowing: bool) -> None:
+    """Where the text flows, a longer paragraph moves all that follows it, across pages too."""
     styles, story = getSampleStyleSheet(), []
     for number, text in enumerate(paragraphs):
+        if not flowing and number and number % ON_A_FIXED_PAGE == 0:
+            story.append(PageBreak())
         if number % 12 == 0:
             story.append(Paragraph(f"{number // 12 + 1} Terms of part {number // 12 + 1}", styles["Heading2"]))
         story.append(Paragraph(text, styles["BodyText"]))
     SimpleDocTemplate(str(path), invariant=True, title="Supply agreement").build(story)
 
 
-def edits(folder: Path, pages: int) -> dict[str, object]:
+def edits(folder: Path, pages: int, flowing: bool) -> dict[str, object]:
     rng, path, base = random.Random(0), folder / "agreement.pdf", KnowledgeBase(folder / "edited")
-    paragraphs = [" ".join(sentence(rng) for _ in range(5)) for _ in range(pages * PARAGRAPHS_ON_A_PAGE)]
-    write_pdf(path, paragraphs)
+    count = pages * (ON_A_FLOWING_PAGE if flowing else ON_A_FIXED_PAGE)
+    paragraphs = [" ".join(sentence(rng) for _ in range(5)) for _ in range(count)]
+    write_pdf(path, paragraphs, flowing)
     first = base.sync(path)
     embedded = []
     for _ in range(REPEATS):
         for place in rng.sample(range(len(paragraphs)), EDITS):
             paragraphs[place] += f" {sentence(rng)} {sentence(rng)}"
-        write_pdf(path, paragraphs)
+        write_pdf(path, paragraphs, flowing)
         embedded.append(base.sync(path).embedded)
     length = len(base.document(path.name).pages)
     restricted = base.sync(Folder(path=str(path), access=("legal",)))
     return {
+        "flowing": flowing,
         "pages": length,
         "chunks": first.chunks,
         "embedded_after_each_edit": embedded,
+        "mean_share_embedded": round(mean(embedded) / first.chunks, 4),
         "worst_share_embedded": round(max(embedded) / first.chunks, 4),
         "embedded_after_access_change": restricted.embedded,
         "rows_written_after_access_change": restricted.written,
@@ -94,10 +102,12 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=200, help="0 leaves this part out")
     parser.add_argument("--documents", type=int, default=10_000, help="0 leaves this part out")
     arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch, using_store(Path(scratch) / "cache"):
-        for measure, size in ((no_change, arguments.documents), (edits, arguments.pages)):
-            if size:
-                print(json.dumps(measure(Path(scratch), size), indent=2))
+    cases = [partial(no_change, documents=arguments.documents)] if arguments.documents else []
+    if arguments.pages:
+        cases += [partial(edits, pages=arguments.pages, flowing=flowing) for flowing in (False, True)]
+    for case in cases:
+        with TemporaryDirectory() as scratch, using_store(Path(scratch) / "cache"):
+            print(json.dumps(case(Path(scratch))), flush=True)
 
 
 if __name__ == "__main__":
