@@ -102,7 +102,7 @@ class Evidence:
             is_known = _STANDARD_SECTION.fullmatch(heading.words) is not None
             # One line in italics or a colour is emphasis; several are a style.
             habitual = votes[look] > (0 if look.bold or look.capitals else 2)
-            return is_known or (habitual and opens[heading.position])
+            return is_known or ((habitual or (heading.fresh_start and look.bold)) and opens[heading.position])
 
         return self._by_spacing(list(filter(is_heading, found)))
 
@@ -224,11 +224,17 @@ class Evidence:
         if position and before.kind in TEXT_KINDS and BROKEN_OFF.search(before.text[-12:]) and not is_bold:
             return True
         unfinished = position and before.kind in TEXT_KINDS and len(before.text) > 40 and not ends_sentence(before.text)
-        return bool(unfinished) and block.text.endswith(".") and len(block.text) < 30 and position not in self.in_series
+        return (
+            bool(unfinished)
+            and block.text.endswith(".")
+            and len(block.text) < 30
+            and position not in self.in_series
+            and not (is_bold and position in self.numbers)
+        )
 
     def _is_numbered_title(self, heading: Heading, number: Number, title: str) -> bool:
         body, look = self.body, heading.look
-        marked = look.bold > body.bold or look.italic > body.italic or look.underlined or look.size > body.size
+        marked = look.bold or look.italic > body.italic or look.underlined or look.size > body.size
         marked = marked or (look.centred and (look.family != body.family or look.size < body.size))
         if look.size < body.size * SMALLEST or title[:1].islower() or title[:1] in ("·", "×", "+", "−"):
             return False
@@ -238,7 +244,7 @@ class Evidence:
             return number.rank is not None
         if stop := RUN_IN_END.search(title):
             rest = title[stop.end() :]
-            return not ends_sentence(rest) and (look.bold > body.bold or is_title_case(rest))
+            return not ends_sentence(rest) and (look.bold or is_title_case(rest))
         if number.rank is not None and not marked and heading.position not in self.in_series:
             return number.rank == ATTACHMENT_RANK  # Otherwise a reference to it, which happens to open a line.
         if marked:
@@ -258,10 +264,10 @@ class Evidence:
         if look.size > body.size * LARGER:
             return True
         if look.size < body.size * SMALLEST:
-            return False
+            return heading.fresh_start and look.bold
         if block.style and 0 < block.style.lead < len(text) - 2 and not heading.number:
             return False  # Only its opening is emphasised.
-        if look.bold and not body.bold:
+        if look.bold:
             return not (block.kind == "list_item" and self.typography.is_indented(block) and not look.centred)
         if heading.number or len(text) > LONGEST_PLAIN or not text[0].isupper():
             return False

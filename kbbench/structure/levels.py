@@ -134,6 +134,11 @@ class _Tree:
     def _division_depth(self, heading: Heading, rank: int) -> int:
         """A named division closes narrower ones, and any unnumbered heading that is not set above it."""
         assert heading.number
+        if rank == ATTACHMENT_RANK:
+            # A schedule that is named between Item 15 and Item 16 is a part of Item 15.
+            for depth, number in self._numbered():
+                if number.rank != rank and len(number.parts) == 1 and self._open[depth].position in self._next:
+                    return depth + 1
         for depth, above in enumerate(self._open):
             other = above.number.rank if above.number else None
             if other is not None:

@@ -13,6 +13,8 @@ from kbbench.structure.wording import ends_sentence, is_title_case, is_wordy, sq
 
 OPENING_BLOCKS = 60
 """How far into a document its title, author and date may be printed."""
+TITLE_WITHIN = 12
+"""Blocks of text. Further down a cover are addresses and the labels of a form."""
 LANGUAGE_SAMPLE = 1500
 SHORTEST_SAMPLE = 40
 """Characters. The language of less is a guess."""
@@ -55,7 +57,9 @@ def find_title(blocks: Sequence[Block], typography: Typography, declared: str) -
         tops = sum(other.kind == "heading" and (other.level or 1) <= (block.level or 1) for other in blocks)
         return opening[0][0] if tops == 1 else None
     opening = list(takewhile(lambda entry: not _opens_section(entry[1].text), opening))
-    titles = {position: typography.look(block) for position, block in opening if _could_be_title(block.text)}
+    titles = {
+        position: typography.look(block) for position, block in opening[:TITLE_WITHIN] if _could_be_title(block.text)
+    }
     largest = max(((look.size, look.bold) for look in titles.values()), default=(0, False))
     if largest[0] > typography.body.size * LARGER:
         position, *rivals = (position for position, look in titles.items() if (look.size, look.bold) == largest)
@@ -69,6 +73,7 @@ def find_title(blocks: Sequence[Block], typography: Typography, declared: str) -
         position
         for position, look in titles.items()
         if (look.bold + look.capitals + look.centred + look.underlined >= 2 or blocks[position].kind == "heading")
+        and position <= opening[: TITLE_WITHIN // 2][-1][0]
         and (look.centred or not any(map(is_prose, blocks[:position])))
     )
     echoed = (position for position in titles if _is_echoed(blocks[position], blocks[position + 1 : position + 2]))

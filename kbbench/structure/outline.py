@@ -100,7 +100,9 @@ def find_contents(blocks: Sequence[Block]) -> Contents:
             if not any(is_prose(block) for p, block in page if p > last):
                 last = page[-1][0]
             if title is not None or not any(is_prose(block) for p, block in page if p < first):
-                first = page[0][0] if title is None else title + 1
+                # A section's own title may stand over the list of what is in it.
+                titled = [p for p, block in page if p < first and not expected and _has_number_and_title(block.text)]
+                first = (max(titled, default=page[0][0] - 1) if title is None else title) + 1
             contents.positions.update(range(first, last + 1))
             contents.entries.extend(_with_levels(entries, blocks))
     return contents
@@ -137,6 +139,11 @@ def _entries(position: int, block: Block, expected: bool) -> Iterator[_Entry]:
                 page, _, title = line.partition(" ")
             if _PAGE_CELL.fullmatch(page) and title.lower() not in DIVISIONS and is_wordy(title):
                 yield _Entry(position, title, page)
+
+
+def _has_number_and_title(text: str) -> bool:
+    number = read_number(text)
+    return number is not None and number.rank is not None and len(text) > number.title_at + len("Page")
 
 
 def _is_entry(pair: tuple[tuple[int, Block], _Entry]) -> bool:

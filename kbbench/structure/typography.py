@@ -63,7 +63,12 @@ class Typography:
             weight = len(block.text) * (4 if len(block.text) >= PROSE_CHARACTERS else 1)
             used[round(style.size, 1), style.bold, style.italic, _family(style.font), style.color] += weight
         size, bold, italic, family, color = max(used, key=used.__getitem__, default=(0.0, False, False, "", ""))
-        self.body = Look(size, bold, italic, family=family, color=color)
+        self.body = Look(size, italic=italic, family=family, color=color)
+        # Where the body counts as bold, as nameless fonts often do, only another bold font stands out.
+        fonts = Counter(
+            style.font for block, style in text if bold and style.bold and len(block.text) >= PROSE_CHARACTERS
+        )
+        self._bold_body_font = max(fonts, key=fonts.__getitem__, default=None)
         self._sizes = _clustered(Counter(round(b.style.size, 1) for b in blocks if b.style), size)
         self._columns: dict[int | None, set[tuple[int, int]]] = {}
         for block, _ in text:
@@ -97,7 +102,7 @@ class Typography:
         underlined = style.lead >= len(block.text) - 1 and not style.bold and not style.italic
         return Look(
             self.size(style),
-            style.bold,
+            self._is_bold(style),
             style.italic,
             capitals,
             self._is_centred(block),
@@ -112,7 +117,13 @@ class Typography:
     def is_set_like(self, block: Block, look: Look) -> bool:
         """Whether a block has the size, weight and face of a look."""
         style = block.style
-        return style is not None and (self.size(style), style.bold, style.italic, _family(style.font), style.color) == (
+        return style is not None and (
+            self.size(style),
+            self._is_bold(style),
+            style.italic,
+            _family(style.font),
+            style.color,
+        ) == (
             look.size,
             look.bold,
             look.italic,
@@ -125,6 +136,9 @@ class Typography:
         return (
             box is not None and bool(self._usual_columns) and all(abs(box[0] - left) > INDENT for left in self._margins)
         )
+
+    def _is_bold(self, style: Style) -> bool:
+        return style.bold and style.font != self._bold_body_font
 
     def _is_centred(self, block: Block) -> bool:
         if not block.locators or (box := block.locators[0].box) is None:

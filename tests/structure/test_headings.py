@@ -249,3 +249,14 @@ def test_where_headings_have_space_above_it_outweighs_their_wording():
 def test_without_type_a_short_line_in_title_case_over_text_is_a_heading():
     titles = ["Visiting Boats", "Fuel and Water", "Winter Storage"]
     assert tree(recover(typeset(sections(*map(bold, titles))), "pypdf")) == titles
+
+
+def test_a_title_that_begins_with_a_lone_capital_is_not_numbered():
+    story = sections(bold("Tides", 14), bold("A Note on Springs", 14), bold("Silt", 14))
+    assert tree(recover(typeset(story))) == ["Tides", "A Note on Springs", "Silt"]
+
+
+def test_a_schedule_named_inside_an_item_does_not_end_the_items():
+    titles = ["PART IV", "Item 15. Exhibits", "Schedule II Reserves", "Item 16. Summary"]
+    found = tree(recover(typeset(sections(*map(bold, titles)))))
+    assert found == ["PART IV", "  Item 15. Exhibits", "    Schedule II Reserves", "  Item 16. Summary"]
