@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
+from statistics import fmean, median
 from typing import Literal
 
 from pydantic import Field
@@ -121,7 +121,7 @@ def decide(results: Mapping[str, Result], questions: Sequence[Question], rules: 
         notes.append(f"For {best}, {figures}, a gap of {_interval(lead)}.")
         if beaten:
             notes[-1] += " That gap is not significant once the number of variants is allowed for."
-    notes += [_as_served(results, [best, rival], rules.cost), *_limits(contest, lead)]
+    notes += [_as_served(results, [best, rival], rules.cost), *_limits(contest, best, lead)]
     if test_ids:
         baseline = rules.baseline_of(list(scored))
         other = baseline if baseline != choice else next(name for name in ranked if name != choice)
@@ -167,11 +167,13 @@ def _as_served(results: Mapping[str, Result], names: Sequence[str], cost: str) -
     return f"As configured, {', and '.join(parts)}."
 
 
-def _limits(contest: Contest, lead: Comparison) -> Iterator[str]:
+def _limits(contest: Contest, best: str, lead: Comparison) -> Iterator[str]:
+    # Two variants that are nearly the same have a narrow interval, which would flatter the questions.
+    detectable = max(lead.detectable, median(gap.detectable for gap in contest.against(best).values()))
     if not lead.bounded:
         yield "There are too few questions to detect any difference."
-    elif lead.detectable:
-        yield f"The smallest difference that these questions can reliably detect is about {lead.detectable:.2f}."
+    elif detectable:
+        yield f"The smallest difference that these questions can reliably detect is about {detectable:.2f}."
     if not by_document(contest.questions):
         yield "Documents are few, so questions were resampled: the result may not carry over to other documents."
 

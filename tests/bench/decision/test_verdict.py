@@ -47,6 +47,15 @@ def test_many_variants_do_not_excuse_a_cheap_one_that_is_plainly_worse():
     assert (outcome.choice, outcome.clear) == ("alike0", False)
 
 
+def test_a_twin_of_the_best_does_not_make_the_questions_look_keener():
+    def detectable(**others):
+        (note,) = (note for note in verdict(best=result(70), **others).notes if "reliably detect" in note)
+        return float(note.split()[-1].rstrip("."))
+
+    unlike = {"a": result(range(37, 100)), "b": result(range(0, 100, 2))}
+    assert detectable(twin=result(69), **unlike) > 2 * detectable(twin=result(69))
+
+
 def test_a_trifling_saving_does_not_displace_the_best():
     assert verdict(other=result(70, tokens=980), best=result(72)).choice == "best"
 
