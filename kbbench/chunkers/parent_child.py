@@ -33,10 +33,10 @@ class ParentChildChunker(HeadedChunker):
 
     header: tuple[HeaderPart, ...] = ("title", "metadata", "section")
     """What each child is indexed under. A document with no title goes by its name."""
-    child_tokens: int = Field(300, ge=32)
-    """The most in a child, header included. The embedder's limit wins."""
-    parent_tokens: int = Field(1500, ge=32)
-    """The most in a parent, unless one block that may not be cut is longer."""
+    size: int = Field(300, ge=32)
+    """The most tokens in a child, header included. The embedder's limit wins."""
+    parent_size: int = Field(1500, ge=32)
+    """The most tokens in a parent, unless one block that may not be cut is longer."""
     children: Literal["passages", "sentences"] = "passages"
     """`sentences` makes each sentence a child."""
     tables: Literal["described", "markdown"] = "described"
@@ -62,7 +62,7 @@ class ParentChildChunker(HeadedChunker):
                     bundles.append([chunk])
                     items.append(Item(size, IN_TABLE if in_table else strength, chunk.indexed))
                 strength = IN_SECTION
-        families = [[chunk for i in group for chunk in bundles[i]] for group in pack(items, self.parent_tokens)]
+        families = [[chunk for i in group for chunk in bundles[i]] for group in pack(items, self.parent_size)]
         return Chunking(
             chunks=tuple(
                 chunk.model_copy(update={"parent": n}) for n, family in enumerate(families) for chunk in family
@@ -75,7 +75,7 @@ class ParentChildChunker(HeadedChunker):
     ) -> Iterator[tuple[Chunk, int]]:
         """Each child, and the tokens that it delivers."""
         blocks, tokens = document.blocks, context.tokens
-        most = min(self.child_tokens, context.limit)
+        most = min(self.size, context.limit)
         if tokens.count(header) > most // 2:
             header = tokens.cut(header, most // 2) + "\n"
         room = most - tokens.count(header)
@@ -113,7 +113,7 @@ class ParentChildChunker(HeadedChunker):
         self, document: Document, position: int, header: str, room: int, context: ChunkContext
     ) -> Iterator[tuple[Chunk, int]]:
         block, described = document.blocks[position], self.tables == "described"
-        most_delivered = min(self.parent_tokens, 2 * self.child_tokens)
+        most_delivered = min(self.parent_size, 2 * self.size)
         for number, child in enumerate(
             table_children(block, position, described, room, most_delivered, context.tokens)
         ):

@@ -22,7 +22,7 @@ def tools(tmp_path_factory):
     (docs / "parts.pdf").write_bytes(pdf(["# Parts", PARTS]))
     (docs / "guide.html").write_text(PAGE)
     base = KnowledgeBase(
-        tmp_path_factory.mktemp("kb"), small_pipeline().with_overrides({"chunker.parent_tokens": 1500})
+        tmp_path_factory.mktemp("kb"), small_pipeline().with_overrides({"chunker.parent_size": 1500})
     )
     assert not base.sync(docs).failures
     return Tools(base)

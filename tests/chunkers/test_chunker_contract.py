@@ -15,7 +15,7 @@ VARIANTS = [
     {"use": "fixed", "size": 7, "overlap": 0, "per_page": False},
     {"use": "parent_child", "children": "sentences"},
     {"use": "parent_child", "tables": "markdown", "header": []},
-    {"use": "parent_child", "child_tokens": 40, "parent_tokens": 100, "header": ["name", "summary", "section"]},
+    {"use": "parent_child", "size": 40, "parent_size": 100, "header": ["name", "summary", "section"]},
 ]
 
 

@@ -20,13 +20,13 @@ def prose(text, *path):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("options", [{}, {"tables": "markdown"}, {"children": "sentences"}, {"child_tokens": 64}])
+@pytest.mark.parametrize("options", [{}, {"tables": "markdown"}, {"children": "sentences"}, {"size": 64}])
 def test_every_child_fits_the_embedder_with_its_header(seed, options):
     context = chunk_context(title="A very long title " * 30, metadata={"owner": "Maintenance " * 50})
     chunking, _ = chunked(*random_document(seed).blocks, context=context, **options)
     sizes = context.tokens.counts([chunk.indexed for chunk in chunking.chunks])
     assert context.limit == 254
-    assert max(sizes) <= min(254, options.get("child_tokens", 300))
+    assert max(sizes) <= min(254, options.get("size", 300))
 
 
 def test_a_child_is_indexed_under_title_metadata_and_section_path():
@@ -102,7 +102,7 @@ def test_every_column_name_of_a_wide_table_is_searchable():
 )
 def test_what_must_stay_whole_is_never_cut(block):
     rng = random.Random(2)
-    chunking, _ = chunked(prose(paragraph(rng, 9)), block, prose(paragraph(rng, 9)), parent_tokens=300)
+    chunking, _ = chunked(prose(paragraph(rng, 9)), block, prose(paragraph(rng, 9)), parent_size=300)
     spans = {span for chunk in chunking.chunks for span in chunk.spans if span.block == 1}
     assert spans == {(1, 0, len(block.text))}
     assert sum(any(span.block == 1 for span in parent) for parent in chunking.parents) == 1

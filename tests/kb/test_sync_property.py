@@ -17,7 +17,7 @@ WORDS = ["pump", "valve", "seal", "hotel", "flight", "bonus", "invoice", "warran
 ACCESS = [(), ("hr",), ("staff",), ("hr", "board"), None]
 SETTINGS = [
     {"chunker": {"use": "recursive", "size": 60, "overlap": 10}},
-    {"chunker": {"use": "parent_child", "parent_tokens": 64}},
+    {"chunker": {"use": "parent_child", "parent_size": 64}},
     {"structure": None},
     {"structure": "sections"},
     {"embedder.passage_prompt": "passage: "},

@@ -33,7 +33,7 @@ EVERYONE = ("staff", "hr", "board")
 
 def small_pipeline(index="embedded"):
     """Each section is a passage by itself."""
-    chunker = {"use": "parent_child", "parent_tokens": 32}
+    chunker = {"use": "parent_child", "parent_size": 32}
     return Pipeline.default().with_overrides({"index": index, "chunker": chunker, "runner.workers": 2})
 
 
