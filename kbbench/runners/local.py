@@ -1,8 +1,11 @@
 """Parsing in this machine's worker processes."""
 
+import atexit
 import os
 import signal
 import threading
+import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,10 +17,16 @@ from kbbench.machine import cores
 from kbbench.runners.base import STRINGS_A_CORE, Result, Runner, WorkerLostError, Workers
 
 IDLE_SECONDS = 20
-"""How long a worker waits for its next file, which also ends one whose parent was killed."""
+"""How long a worker waits for its next file."""
+ORPHAN_SECONDS = 1
+"""How often a worker looks whether its parent was killed."""
 
 _idle: list[Any] = []
 """Started workers, kept between syncs. Each is a pool of one, so that a crash takes no other file with it."""
+# Pools that are left to the interpreter's last collection print errors.
+atexit.register(_idle.clear)
+# loky replaces a worker that has been idle, or has grown as OCR's models make it. No work is lost.
+warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while", module="loky")
 
 
 class LocalRunner(Runner):
@@ -85,3 +94,10 @@ def _set_up() -> None:
     # The parent handles Ctrl-C, and its standard output may be promised to hold only JSON.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(ORPHAN_SECONDS)
+    os._exit(1)

@@ -3,12 +3,13 @@ import pytest
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.store import using_store
 from tests.support.bases import PAY, PUMP, TRAVEL, small_pipeline, write
+from tests.support.indexes import INDEXES
 
 
-@pytest.fixture
-def index():
+@pytest.fixture(params=INDEXES)
+def index(request):
     """The `index` slot, as in a pipeline's YAML, of every base in these tests."""
-    return {"use": "embedded"}
+    return request.param
 
 
 @pytest.fixture

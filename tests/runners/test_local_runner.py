@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -29,3 +31,22 @@ def test_a_hang_is_cut_off():
         pytest.raises(WorkerLostError, match=r"more than 0\.5 seconds"),
     ):
         workers.call(time.sleep, 600)
+
+
+def run_script(work):
+    """It returns only once every process that holds its output has ended."""
+    script = f"""
+import os, time
+from kbbench.runners.base import Runner
+with Runner.build("local").start() as workers:
+    workers.call({work})
+"""
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+
+
+def test_a_process_with_idle_workers_ends_in_silence():
+    assert run_script("os.getpid").stderr == ""
+
+
+def test_a_busy_worker_ends_when_its_parent_is_killed():
+    assert run_script("lambda: os.kill(os.getppid(), 9) or time.sleep(600)").returncode == -9

@@ -1,0 +1,1 @@
+"""What the runner `ray` does once it is connected."""
