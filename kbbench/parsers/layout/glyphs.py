@@ -165,10 +165,9 @@ def _types(page: int, firsts: list[int], pieces: NDArray[Any]) -> _Type:
     objects = np.array([found or 0 for found in each("FPDFText_GetTextObject", page, firsts)])
     new = np.append(True, objects[1:] != objects[:-1])
     owner, distinct = np.cumsum(new) - 1, objects[new].tolist()
-    a, b, c, d = (
-        gather("FPDFText_GetMatrix", np.float32, 6, page, np.array(firsts)[new].tolist())[:, :4].astype(float).T
-    )
-    nominal = gather("FPDFTextObj_GetFontSize", np.float32, 1, distinct)[:, 0]
+    glyphs = list(compress(firsts, new.tolist()))
+    a, b, c, d = gather("FPDFText_GetMatrix", np.float32, 6, page, glyphs)[:, :4].astype(float).T
+    nominal = np.array(each("FPDFText_GetFontSize", page, glyphs))
     size = np.nan_to_num(np.abs(nominal * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9))[owner]
     angle = np.nan_to_num(np.degrees(np.arctan2(b, a)) + np.where(nominal < 0, 180, 0))[owner]
     font = np.array([found or 0 for found in each("FPDFTextObj_GetFont", distinct)])[owner]
@@ -179,7 +178,7 @@ def _types(page: int, firsts: list[int], pieces: NDArray[Any]) -> _Type:
         own = font == scaled
         if (ratio := np.percentile(height[own] / np.maximum(size[own], 1e-9), 75)) > 3 and not font_face(scaled).font:
             size[own] *= ratio
-    color = colors("FPDFPageObj_GetFillColor", distinct)[owner]
+    color = colors("FPDFText_GetFillColor", page, glyphs)[owner]
     if (outlined := mode == raw.FPDF_TEXTRENDERMODE_STROKE).any():
         color[outlined] = colors("FPDFPageObj_GetStrokeColor", objects[outlined].tolist())
     return _Type(objects, font, np.maximum(size.round(1), 0.1), color, mode, angle)

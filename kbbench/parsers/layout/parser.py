@@ -3,8 +3,10 @@
 from pydantic import Field
 
 from kbbench.endpoint import Endpoint
+from kbbench.inference import model_revision
 from kbbench.model.document import Document
 from kbbench.model.formats import File
+from kbbench.model.value import digest
 from kbbench.parsers.base import Parser
 
 
@@ -12,7 +14,7 @@ class LayoutParser(Parser):
     """Blocks, tables and boxes in reading order, with OCR for the pages that need it."""
 
     name = "layout"
-    libraries = ("pypdfium2", "rapidocr")
+    libraries = ("pypdf", "pypdfium2", "rapidocr")
 
     tables: bool = True
     """Find tables. Otherwise their text is read line by line."""
@@ -26,6 +28,9 @@ class LayoutParser(Parser):
     """The mean confidence below which OCR has read a page poorly."""
     describe_figures: Endpoint | None = None
     """A vision model that describes figures, for search only. It is sent a picture of each."""
+
+    def fingerprint(self) -> str:
+        return digest(super().fingerprint(), self.table_model and model_revision(self.table_model))
 
     def parse(self, file: File) -> Document:
         from kbbench.parsers.layout.reader import read_pdf

@@ -88,9 +88,9 @@ def string(name: str, *handles: int, encoding: str = "utf-16-le") -> str:
     return buffer.raw.decode(encoding, "replace").rstrip("\0")
 
 
-def colors(name: str, objects: Sequence[int]) -> NDArray[np.int64]:
-    """Each object's colour as 0xRRGGBBAA."""
-    packed: NDArray[np.int64] = gather(name, np.uint32, 4, objects) @ np.array([1 << 24, 1 << 16, 1 << 8, 1])
+def colors(name: str, *arguments: int | Sequence[int]) -> NDArray[np.int64]:
+    """Each object's or glyph's colour as 0xRRGGBBAA."""
+    packed: NDArray[np.int64] = gather(name, np.uint32, 4, *arguments) @ np.array([1 << 24, 1 << 16, 1 << 8, 1])
     return packed
 
 
