@@ -44,11 +44,16 @@ def _place(path: tuple[Any, ...]) -> str:
     return f"row {path[0] + 1}{''.join(f', column {name!r}' for name in path[1:2])}: " if path else ""
 
 
+def _refuse(constant: str) -> None:
+    """Python would take NaN as a bound, which every value then passes."""
+    raise ValueError(f"{constant} is not a number")
+
+
 def _read(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_yaml(path)
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(path.read_bytes(), parse_constant=_refuse)
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:

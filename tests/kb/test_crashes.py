@@ -54,14 +54,14 @@ def test_after_a_signal_each_document_is_wholly_old_or_new(tmp_path, base, docs,
     edition, seconds, outcomes = 0, 0.4, []
     while len(outcomes) < times:
         write_edition(docs, edition := edition + 1)
-        if edition % 3:
+        if edition % 5:
             twin.sync(docs)  # It warms the cache, so that most of the time goes on writing.
         with syncing(base, docs, *["--rebuild"] * (edition % 4 == 0)) as child:
             time.sleep(rng.uniform(0, seconds))
             os.killpg(child.pid, signal_number)
             child.wait(60)
             was_cut_short = child.stdout.readline() != "done\n"
-        seconds *= 1.1 if was_cut_short else 0.7
+        seconds *= 1.2 if was_cut_short else 0.6
         held = editions(base)
         assert set(held) <= {edition - 1, edition}
         assert base.verify() == []

@@ -74,6 +74,8 @@ def test_a_bad_schema_is_refused_and_nothing_is_fetched_or_written(reports, tmp_
             with pytest.raises(KbbenchError, match=cause):
                 reports.export(tmp_path / "out", schema=schema)
     assert (site.log, list(tmp_path.iterdir())) == ([], [])
+    (schema := tmp_path / "row.json").write_text('{"maximum": NaN}')
+    assert "NaN is not a number" in run("table", reports.folder, "pay.pdf", "--schema", schema).stderr
 
 
 def test_text_stays_text_in_markdown():

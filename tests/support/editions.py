@@ -54,6 +54,7 @@ def _sync(folder, docs, *flags):
     publisher.PUBLISH_TOGETHER = 4  # Many commits, so that a signal can fall between any two steps.
     base = KnowledgeBase(folder)
     base.pipeline.embedder.encode(["warm"], "query")
+    base.sync(docs, dry_run=True)  # Imports are over before the clock starts.
     print("ready", flush=True)
     base.sync(docs, rebuild="--rebuild" in flags)
     print("done", flush=True)
