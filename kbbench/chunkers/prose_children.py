@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kbbench.chunkers.body import whole
+from kbbench.chunkers.body import BLOCK_BREAK, whole
 from kbbench.chunkers.packing import Item, pack
 from kbbench.chunkers.sentences import LINE_BREAKS, sentences, shorten
 from kbbench.model.chunk import Span, merge, render
@@ -46,7 +46,9 @@ def prose_children(
         spans = merge(units[i].delivered for i in group)
         uncut = {units[i].read.block for i in group if units[i].read != units[i].delivered}
         size = sum(sizes[i] for i in uncut) + sum(items[i].size for i in group if units[i].read.block not in uncut)
-        yield ProseChild(spans, render(blocks, merge(units[i].read for i in group)).strip(), size)
+        # Where a page ends with a sentence, a break between paragraphs comes and goes as the text reflows.
+        text = render(blocks, merge(units[i].read for i in group)).strip().replace(BLOCK_BREAK, " ")
+        yield ProseChild(spans, text, size)
 
 
 def _single_sentences(items: Sequence[Item], room: int) -> list[range]:

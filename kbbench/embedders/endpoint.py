@@ -21,8 +21,6 @@ class EndpointEmbedder(Embedder):
     """The longest passage to send. Longer ones are cut, and counted as truncated."""
     tokenizer: str = BUDGET_TOKENIZER
     """What counts those tokens: the model's own name on the hub, if it has one."""
-    batch: int = Field(64, ge=1, le=2048)
-    """Strings in one request."""
     query_prompt: str = ""
     """Put before each question."""
     passage_prompt: str = ""
@@ -37,9 +35,8 @@ class EndpointEmbedder(Embedder):
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
         prompt, limit = self.query_prompt if role == "query" else self.passage_prompt, self.limit()
         inputs = [prompt + self.tokens().cut(text, limit) for text in texts]
-        batches = (inputs[start : start + self.batch] for start in range(0, len(inputs), self.batch))
-        return np.array([vector for batch in batches for vector in self.endpoint.embed(batch)], np.float32)
+        return np.array(self.endpoint.embed(inputs), np.float32)
 
     def fingerprint(self) -> str:
-        options = self.model_dump(exclude={"endpoint", "batch"})
+        options = self.model_dump(exclude={"endpoint"})
         return digest(self.revision, self.endpoint.url, self.endpoint.model, options)
