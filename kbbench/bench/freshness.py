@@ -17,6 +17,7 @@ from kbbench.errors import KbbenchError
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.kb.report import SyncReport
 from kbbench.pipeline import Pipeline
+from kbbench.progress import announce
 from kbbench.sources.folder import Folder
 from kbbench.store import using_store
 
@@ -90,7 +91,7 @@ class Freshness:
             for step in self.steps
         ]
         columns = ["Change", *_WORK.values(), "Same root"]
-        return Table(columns, rows, "The sync's work, of that of a rebuild from an empty cache.")
+        return Table(columns, rows, "Each sync's work, out of what a rebuild from an empty cache does.")
 
     def _path(self, document: str) -> Path:
         """Only a document's id leads to a file, so nothing outside the copy is ever changed."""
@@ -98,6 +99,7 @@ class Freshness:
 
     def _step(self, name: str) -> SyncReport:
         sync = self._timed(self._folder)
+        announce("Building from nothing, to compare.")
         with TemporaryDirectory(dir=self._folder) as empty:
             self.steps.append(Step(name, sync, self._timed(Path(empty))))
         return sync.report

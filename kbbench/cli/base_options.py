@@ -22,7 +22,9 @@ def open_base(folder: Path, pipeline: Path | None = None) -> "KnowledgeBase":
 
 def echo_text(text: str) -> None:
     """A document's words are shown, and never steer the terminal."""
-    click.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text))
+    from kbbench.bench.views.markup import printable
+
+    click.echo(printable(text))
 
 
 def _filters(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:

@@ -1,18 +1,18 @@
 """A sync's strings on their way to the model."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from kbbench.embedders.base import SAVE_EVERY, Embedder, Role, Vectors
-from kbbench.progress import progress
 from kbbench.runners.base import Workers
 
 
 class Embedding:
     """One caller at a time, so that no string is sent twice."""
 
-    def __init__(self, embedder: Embedder, workers: Workers) -> None:
+    def __init__(self, embedder: Embedder, workers: Workers, advance: Callable[[int], None]) -> None:
+        self._advance = advance
         self._embedder = embedder
         self._workers = workers
         self._turn = threading.Lock()
@@ -26,10 +26,10 @@ class Embedding:
         def encode(batch: Sequence[str], role: Role) -> Vectors:
             vectors = self._workers.encode(self._embedder, batch, role)
             self._sent.append(len(batch))
-            advance(len(batch))
+            self._advance(len(batch))
             return vectors
 
-        with self._turn, progress("Embedding chunks", len(texts)) as advance:
+        with self._turn:
             if self._workers.batch > SAVE_EVERY < len(texts):
                 # One call has too few strings under way for this many workers. These fill the store side by side.
                 distinct = list(dict.fromkeys(texts))

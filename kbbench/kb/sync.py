@@ -99,8 +99,12 @@ class Sync:
     def _publish(self, jobs: list[Job], collection: Collection, switching: bool, tally: Tally) -> list[Job]:
         """Returns the jobs that turned out to need no new version."""
         catalog, unchanged = self._catalog, []
-        with self._pipeline.runner.start() as workers, progress("Syncing documents", len(jobs)) as advance:
-            embed = Embedding(self._pipeline.embedder, workers)
+        with (
+            self._pipeline.runner.start() as workers,
+            progress("Syncing documents", len(jobs)) as advance,
+            progress("Strings embedded") as count,
+        ):
+            embed = Embedding(self._pipeline.embedder, workers, count)
             sweep = (lambda: None) if switching else partial(self._indexing.sweep, collection, wait=0)
             publisher = Publisher(catalog, collection, embed, sweep, workers.batch)
             prepare = Preparer(self._originals, self._pipeline, workers, embed).prepare

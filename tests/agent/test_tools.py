@@ -21,9 +21,7 @@ def tools(tmp_path_factory):
     (docs / "pay.pdf").write_bytes(report_pdf())
     (docs / "parts.pdf").write_bytes(pdf(["# Parts", PARTS]))
     (docs / "guide.html").write_text(PAGE)
-    base = KnowledgeBase(
-        tmp_path_factory.mktemp("kb"), small_pipeline().with_overrides({"chunker.parent_size": 1500})
-    )
+    base = KnowledgeBase(tmp_path_factory.mktemp("kb"), small_pipeline().with_overrides({"chunker.parent_size": 1500}))
     assert not base.sync(docs).failures
     return Tools(base)
 

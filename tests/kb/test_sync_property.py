@@ -22,7 +22,7 @@ SETTINGS = [
     {"structure": "sections"},
     {"embedder.passage_prompt": "passage: "},
     {"embedder.passage_prompt": ""},
-    {"retriever.mode": "keyword"},
+    {"retriever": {"use": "flat", "mode": "keyword"}},
 ]
 
 
@@ -128,7 +128,7 @@ def test_any_history_ends_as_a_fresh_build(tmp_path, pipeline, fresh, monkeypatc
             world.broken.clear()
 
     world.broken.clear()
-    base = KnowledgeBase(reader.folder, world.pipeline.with_overrides({"retriever.mode": "dense"}))
+    base = KnowledgeBase(reader.folder, world.pipeline.with_overrides({"retriever": {"use": "flat", "mode": "dense"}}))
     report = base.sync(world.source())
     built, expected = fresh(world.source(), base.pipeline)
     assert (report.root, report.chunks, report.failures) == (expected.root, expected.chunks, {})
