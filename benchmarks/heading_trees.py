@@ -16,8 +16,8 @@ import click
 from kbbench.errors import ParseError
 from kbbench.model.document import Document
 from kbbench.model.formats import File
-from kbbench.page_images import open_pdf
 from kbbench.parsers.base import Parser
+from kbbench.pdf_file import open_pdf
 from kbbench.structure.base import Structure
 from kbbench.structure.outline import unnumbered
 

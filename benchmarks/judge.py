@@ -17,8 +17,8 @@ from sklearn.model_selection import GroupKFold
 
 from kbbench.answerers.citations import is_refusal
 from kbbench.bench.answers.files import read_answers
+from kbbench.bench.answers.judgement import SUPPORTED
 from kbbench.bench.answers.local_judge import WEIGHTS, Reading, Signals, combined, read_answer
-from kbbench.bench.answers.verdict import SUPPORTED
 from kbbench.errors import KbbenchError
 from kbbench.progress import progress
 

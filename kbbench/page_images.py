@@ -1,15 +1,13 @@
-"""Opening a PDF with PDFium, and pictures of its pages."""
+"""Pictures of a PDF's pages."""
 
 import io
 import math
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from kbbench.errors import NotFoundError, ParseError
+from kbbench.errors import NotFoundError
 from kbbench.model.document import Box
-from kbbench.model.formats import MAX_PAGES
+from kbbench.pdf_file import open_pdf
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,10 +16,6 @@ if TYPE_CHECKING:
 POINTS_PER_INCH = 72
 MAX_PIXELS = 25_000_000
 """A poster is drawn at a lower resolution rather than in gigabytes."""
-HEADER_BYTES = 1024
-"""How far into a file PDFium looks for the `%PDF` mark."""
-
-_pdfium = threading.RLock()
 
 
 class Mark(NamedTuple):
@@ -30,50 +24,6 @@ class Mark(NamedTuple):
     box: Box
     color: str = "#d62728"
     label: str = ""
-
-
-@contextmanager
-def open_pdf(data: bytes, password: str | None = None) -> Iterator["PdfDocument"]:
-    """The open document, or a `ParseError` with the cause. PDFium is not thread-safe, so threads take turns."""
-    import pypdfium2
-
-    with _pdfium:
-        try:
-            pdf = pypdfium2.PdfDocument(data, password=password if password and is_locked(data) else None)
-        except pypdfium2.PdfiumError as error:
-            raise ParseError(_cause(error.err_code, data, password)) from None
-        try:
-            if len(pdf) > MAX_PAGES:
-                raise ParseError(f"it has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}; split it")
-            yield pdf
-        finally:
-            pdf.close()
-
-
-def is_locked(data: bytes) -> bool:
-    """Whether a PDF needs a password. One with only an owner's password does not, and would refuse a wrong one."""
-    import pypdfium2
-
-    with _pdfium:
-        try:
-            pypdfium2.PdfDocument(data).close()
-        except pypdfium2.PdfiumError as error:
-            return bool(error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD)
-    return False
-
-
-def _cause(code: int | None, data: bytes, password: str | None) -> str:
-    from pypdfium2 import raw
-
-    if code == raw.FPDF_ERR_PASSWORD:
-        return "the password is wrong" if password else "it is locked with a password; give one, or save a copy without"
-    if code == raw.FPDF_ERR_SECURITY:
-        return "it is locked by a certificate or rights management; save an unprotected copy"
-    if b"%PDF" not in data[:HEADER_BYTES]:
-        return f"it is not a PDF (it begins {data[:16]!r}); give it the extension of its real format"
-    if b"%%EOF" not in data[-HEADER_BYTES:]:
-        return "the PDF is truncated; copy or download it again"
-    return "the PDF is corrupt or has no pages; export it again from its source"
 
 
 def render(pdf: "PdfDocument", page: int, dpi: float = 100, box: Box | None = None) -> "Image":

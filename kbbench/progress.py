@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from html import escape
 from typing import Any
 
+from kbbench.text.printing import printable
+
 QUIET_SECONDS = 1.0
 """Work that ends sooner shows nothing."""
 REDRAW_SECONDS = {"terminal": 0.2, "notebook": 0.3, "log": 5.0}
@@ -34,7 +36,7 @@ def announce(message: str) -> None:
     style = progress_style()
     # A notebook shows standard error in red.
     stream = sys.stdout if style == "notebook" else sys.stderr
-    print(CLEAR_LINE * (style == "terminal") + message, file=stream, flush=True)
+    print(CLEAR_LINE * (style == "terminal") + printable(message), file=stream, flush=True)
 
 
 def progress_style() -> str:
@@ -47,7 +49,7 @@ def progress_style() -> str:
 
 class _Meter:
     def __init__(self, description: str, total: int | None) -> None:
-        self._description, self._total, self._done = description, total, 0
+        self._description, self._total, self._done = printable(description), total, 0
         self._style, self._lock = progress_style(), threading.Lock()
         self._started = time.monotonic()
         self._due = self._started + QUIET_SECONDS

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from kbbench.chunkers.sentences import sentences as sentence_ranges
 from kbbench.indexes.terms import terms as search_terms
 from kbbench.model.numbers import read_number
+from kbbench.text.number_words import NUMBER_WORDS, UNITS
+from kbbench.text.sentences import sentences as sentence_ranges
 
 _FUNCTION_WORDS = """
     a about above after again all also am an and any are as at be because been before being below between both but
@@ -22,20 +23,12 @@ _FRAMING_WORDS = """
     given hence however include includes including mention mentioned mentions moreover overall passage passages
     provided question says summary sure therefore thus
 """
-_NUMBER_WORDS = {
-    word: value
-    for words, first, step in (
-        ("two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen", 2, 1),
-        ("sixteen seventeen eighteen nineteen", 16, 1),
-        ("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
-    )
-    for value, word in zip(range(first, 100, step), words.split(), strict=False)
-}
-_UNITS = {"one": 1} | {word: value for word, value in _NUMBER_WORDS.items() if value < 10}
+_NUMBER_WORDS = {word: value for word, value in NUMBER_WORDS.items() if value > 1}
+"""A lone "one" is more often a pronoun than a figure."""
 _SCALES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "m": 1e6, "billion": 1e9, "bn": 1e9, "b": 1e9}
 _FIGURE = re.compile(
     r"(?:(?P<digits>\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,18})?|\d{1,18}(?:[.,]\d{1,18}(?!\d|,\d))?|(?<![\w.])\.\d{1,18})"
-    rf"|\b(?P<word>{'|'.join(_NUMBER_WORDS)})(?:(?<=ty)[- ](?P<unit>{'|'.join(_UNITS)}))?\b)"
+    rf"|\b(?P<word>{'|'.join(_NUMBER_WORDS)})(?:(?<=ty)[- ](?P<unit>{'|'.join(UNITS)}))?\b)"
     r"(?:(?: ?(?=\w\w)|(?=\w))(?P<scale>" + "|".join(_SCALES) + r")s?\b)?",
     re.IGNORECASE,
 )
@@ -83,7 +76,7 @@ def figures(text: str) -> list[Figure]:
             decimals = len(digits.partition("." if "." in readings else ",")[2])
         else:
             value, decimals = (
-                _NUMBER_WORDS.get(match["word"].lower(), 0) + _UNITS.get((match["unit"] or "").lower(), 0),
+                _NUMBER_WORDS.get(match["word"].lower(), 0) + NUMBER_WORDS.get((match["unit"] or "").lower(), 0),
                 0,
             )
         found.append(Figure(match[0], value, decimals, _SCALES.get((match["scale"] or "").lower())))

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import Any, Self
 
-from kbbench.bench.gold.manifest import DatasetDocument, Spelling, read_about, read_documents
+from kbbench.bench.gold.manifest import DatasetDocument, FileNames, read_about, read_documents
 from kbbench.bench.gold.questions import RECORDS, SHEETS, read_entries
-from kbbench.bench.quotes import squash
+from kbbench.display.table import Table
 from kbbench.errors import KbbenchError, NotFoundError
 from kbbench.model.question import Question
 from kbbench.model.value import digest
 from kbbench.sources.base import Source
+from kbbench.text.squashing import squash
 
 SHOWN_QUESTIONS = 5
 
@@ -99,13 +99,7 @@ class Dataset:
             "Labelled by": self.labelled_by,
             "Licence": self.licence,
         } | {question.id: question.question for question in self.questions[:SHOWN_QUESTIONS]}
-        rows = "".join(
-            f'<tr><th style="text-align:left">{escape(name)}</th><td style="text-align:left">{escape(fact)}</td></tr>'
-            for name, fact in facts.items()
-            if fact
-        )
-        heading = f"<b>{escape(self.name)}</b><p>{escape(self.description)}</p>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{heading}<table>{rows}</table></div>'
+        return Table([self.name, self.description], [row for row in facts.items() if row[1]])._repr_html_()
 
 
 def _one_file(folder: Path, stem: str, suffixes: Iterable[str]) -> Path | None:
@@ -118,15 +112,15 @@ def _one_file(folder: Path, stem: str, suffixes: Iterable[str]) -> Path | None:
 
 def _spelt_as(documents: tuple[DatasetDocument, ...], questions: Iterable[Question]) -> tuple[Question, ...]:
     """The questions, with each document named by its id."""
-    spelling = Spelling(document.id for document in documents)
+    file_names = FileNames(document.id for document in documents)
 
     def option(key: str, value: Any) -> Any:
         if key != "document" or isinstance(value, dict):
             return value
-        return [spelling.resolve(each) for each in value] if isinstance(value, list) else spelling.resolve(value)
+        return [file_names.resolve(each) for each in value] if isinstance(value, list) else file_names.resolve(value)
 
     def respelt(question: Question) -> Question:
-        evidence = map(spelling.respelt, question.evidence)
+        evidence = map(file_names.respelt, question.evidence)
         filters = {key: option(key, value) for key, value in question.filters.items()}
         return question.model_copy(update={"evidence": tuple(dict.fromkeys(evidence)), "filters": filters})
 

@@ -15,7 +15,7 @@ from kbbench.bench.dataset import Dataset
 from kbbench.bench.external import ExternalRetriever
 from kbbench.bench.scoring.causes import Cause, diagnose, survey
 from kbbench.bench.scoring.metrics import QUALITY, TOP, enough_to_score, score, token_count
-from kbbench.bench.views.table import Table
+from kbbench.display.table import Table
 from kbbench.errors import KbbenchError
 from kbbench.model.passage import Passage
 from kbbench.model.question import Question

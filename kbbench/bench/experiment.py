@@ -17,8 +17,7 @@ from kbbench.bench.runs.plan import plan
 from kbbench.bench.runs.settings import Settings
 from kbbench.bench.runs.trial import Trial
 from kbbench.bench.runs.variants import External, Variant, expand, load_module, overridden
-from kbbench.bench.views.markup import printable
-from kbbench.bench.views.table import Table
+from kbbench.display.table import Table
 from kbbench.errors import ConfigError, suggest
 from kbbench.progress import announce
 from kbbench.resources import shipped
@@ -118,7 +117,7 @@ class Experiment:
             announce(f"[{number}/{len(self.variants)}] {name}")
             results[name] = trial.run()
             if results[name].error:
-                announce(printable(f"  failed: {results[name].error}"))
+                announce(f"  failed: {results[name].error}")
         RunFolder(folder).write(self, results)
         return Report.load(folder)
 

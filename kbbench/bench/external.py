@@ -9,13 +9,14 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.manifest import Spelling
+from kbbench.bench.gold.manifest import FileNames
 from kbbench.bench.gold.pages import page_texts
-from kbbench.bench.quotes import RUN, squash
+from kbbench.bench.quotes import RUN
 from kbbench.bench.scoring.metrics import TOP
 from kbbench.errors import KbbenchError
 from kbbench.model.formats import format_of
 from kbbench.model.passage import Passage
+from kbbench.text.squashing import squash
 
 ASKED_FOR = 30
 """Passages to ask for: enough short ones to fill the token budget."""
@@ -31,7 +32,7 @@ class ExternalRetriever:
         self._function, self._dataset, self._k = function, dataset, k
         self._parameters = inspect.signature(function).parameters
         self._ids = {document.path: document.id for document in dataset.documents} | {id: id for id in dataset.by_id}
-        self._spelling = Spelling(self._ids)
+        self._file_names = FileNames(self._ids)
         self._pages = cache(self._read_pages)
         self.seconds = 0.0
         """How long the last call took, without kbbench's own work on its reply."""
@@ -66,7 +67,7 @@ class ExternalRetriever:
         """The document that a path or URL ends with, or the source itself if it is none of the data set's."""
         path = unquote(urlsplit(source).path) if "://" in source else source
         steps = path.replace("\\", "/").split("/")
-        endings = map(self._spelling.resolve, (source, *("/".join(steps[start:]) for start in range(len(steps)))))
+        endings = map(self._file_names.resolve, (source, *("/".join(steps[start:]) for start in range(len(steps)))))
         return next((self._ids[ending] for ending in endings if ending in self._ids), source)
 
     def _place(self, id: str, text: str, stated: int | None) -> list[int]:

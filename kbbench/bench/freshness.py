@@ -11,8 +11,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from kbbench.bench.views.charts import FAINT, WIDTH, chart
-from kbbench.bench.views.markup import BLUE, View
-from kbbench.bench.views.table import Table
+from kbbench.display.markup import BLUE, View
+from kbbench.display.table import Table
 from kbbench.errors import KbbenchError
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.kb.report import SyncReport

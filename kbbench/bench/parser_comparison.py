@@ -11,9 +11,9 @@ from kbbench.bench.dataset import Dataset
 from kbbench.bench.quotes import FOUND
 from kbbench.bench.scoring.matching import share
 from kbbench.bench.views import parsers as views
-from kbbench.bench.views.markup import View
-from kbbench.bench.views.table import Table
 from kbbench.chunkers.body import pages
+from kbbench.display.markup import View
+from kbbench.display.table import Table
 from kbbench.errors import KbbenchError, MissingExtraError, NotFoundError, suggest
 from kbbench.kb.parse_task import parse_to_json
 from kbbench.model.chunk import render

@@ -1,9 +1,10 @@
 """How much of a quote some texts hold, whatever a parser did to its spacing, case and punctuation."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+
+from kbbench.text.squashing import spaced, squash
 
 RUN = 16
 """Letters and digits in a row that separate the quote's own wording from a chance match."""
@@ -11,13 +12,6 @@ FOUND = 0.5
 """The share of a quote that separates evidence that was found from evidence that was missed."""
 FEW_RUNS = 200
 """With fewer, searching a text for each run is quicker than listing the text's own."""
-
-_WORD = re.compile(r"[^\W_]+")
-
-
-def squash(text: str) -> str:
-    """A text's letters and digits alone, in lower case."""
-    return _spaced(text).replace(" ", "")
 
 
 def share_found(quote: str, texts: Iterable[str]) -> float:
@@ -31,7 +25,7 @@ def share_found(quote: str, texts: Iterable[str]) -> float:
     if len(wanted) < RUN:
         # "15" is not evidence found in "2015".
         pattern = r"(?<!\d)" * wanted[0].isdigit() + " ?".join(wanted) + r"(?!\d)" * wanted[-1].isdigit()
-        return float(any(re.search(pattern, _spaced(text)) for text in texts))
+        return float(any(re.search(pattern, spaced(text)) for text in texts))
     runs = _runs(wanted)
     missing = set(runs)
     for letters in map(squash, texts):
@@ -39,11 +33,6 @@ def share_found(quote: str, texts: Iterable[str]) -> float:
             return 1.0
         missing -= {run for run in missing if run in letters} if len(missing) < FEW_RUNS else _runs(letters)
     return 1 - len(missing) / len(runs)
-
-
-@lru_cache(maxsize=1024)
-def _spaced(text: str) -> str:
-    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
 
 
 @lru_cache(maxsize=128)

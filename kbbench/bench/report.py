@@ -16,8 +16,8 @@ from kbbench.bench.runs.summary import Summary
 from kbbench.bench.scoring.causes import Cause
 from kbbench.bench.scoring.metrics import DELIVERED, QUALITY
 from kbbench.bench.views import tables
-from kbbench.bench.views.markup import View
-from kbbench.bench.views.table import Table
+from kbbench.display.markup import View
+from kbbench.display.table import Table
 from kbbench.errors import KbbenchError, NotFoundError, suggest
 from kbbench.model.passage import Passage
 from kbbench.model.question import Question

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kbbench.chunkers.body import BLOCK_BREAK, whole
+from kbbench.chunkers.breaks import LINE_BREAKS, divide
 from kbbench.chunkers.packing import Item, pack
-from kbbench.chunkers.sentences import LINE_BREAKS, sentences, shorten
 from kbbench.model.chunk import Span, merge, render
 from kbbench.model.document import Block, Document
+from kbbench.text.sentences import sentences
 from kbbench.tokens import Tokens
 
 SHORT_CLAUSE_TOKENS = 100
@@ -79,9 +80,9 @@ def _units(
         if length <= room:
             parts = [(start, end, length)]
         elif block.kind == "code":
-            parts = list(shorten(text, start, end, room, tokens, LINE_BREAKS))
+            parts = list(divide(text, start, end, room, tokens, LINE_BREAKS))
         else:
-            parts = list(shorten(text, start, end, room, tokens))
+            parts = list(divide(text, start, end, room, tokens))
         for left, right, part_size in parts:
             span = Span(position, left, right)
             strength = AT_BLOCK if left == 0 else AT_SENTENCE if left == start else IN_SENTENCE

@@ -8,11 +8,12 @@ from pydantic import Field
 
 from kbbench.chunkers.base import ChunkContext
 from kbbench.chunkers.body import RunningText, runs
+from kbbench.chunkers.breaks import divide
 from kbbench.chunkers.header import HEADER_SHARE, HeadedChunker
 from kbbench.chunkers.packing import Item, pack
-from kbbench.chunkers.sentences import sentences, shorten
 from kbbench.model.chunk import Chunking, Span
 from kbbench.model.document import Document
+from kbbench.text.sentences import sentences
 
 
 class SemanticChunker(HeadedChunker):
@@ -34,9 +35,7 @@ class SemanticChunker(HeadedChunker):
         parts = [
             part
             for (start, end), size in zip(ranges, sizes, strict=True)
-            for part in (
-                [(start, end, size)] if size <= limit else shorten(run.text, start, end, limit, context.tokens)
-            )
+            for part in ([(start, end, size)] if size <= limit else divide(run.text, start, end, limit, context.tokens))
         ]
         texts = [run.text[start:end].strip() for start, end, _ in parts]
         vectors = context.embed(texts)

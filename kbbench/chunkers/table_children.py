@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from kbbench.chunkers.breaks import LINE_BREAKS, divide
 from kbbench.chunkers.packing import Item, pack
-from kbbench.chunkers.sentences import LINE_BREAKS, shorten
 from kbbench.model.chunk import Span, merge
 from kbbench.model.document import Block
 from kbbench.model.numbers import read_number
@@ -89,6 +89,6 @@ def _ranges(block: Block) -> str:
 def _fitted(text: str, room: int, tokens: Tokens) -> list[str]:
     if tokens.count(text) <= room:
         return [text]
-    parts = list(shorten(text, 0, len(text), room, tokens, LINE_BREAKS))
+    parts = list(divide(text, 0, len(text), room, tokens, LINE_BREAKS))
     groups = pack([Item(size, 0, text[start:end]) for start, end, size in parts], room)
     return [text[parts[group[0]][0] : parts[group[-1]][1]] for group in groups]

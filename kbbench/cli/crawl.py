@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kbbench.cli.group import json_option, main, print_json, split_roles
+from kbbench.cli.group import echo_text, json_option, main, print_json, split_roles
 
 
 @main.command()
@@ -29,7 +29,7 @@ def crawl(url: str, folder: Path, as_json: bool, **options: Any) -> None:
 
     frozen = freeze(as_source(url, **{key: value for key, value in options.items() if value != ()}), folder)
     for message in frozen.failures.values():
-        click.echo(f"Missing: {message}", err=True)
+        echo_text(f"Missing: {message}", err=True)
     if as_json:
         print_json(asdict(frozen))
     else:

@@ -15,9 +15,9 @@ from kbbench.cli.group import main
 def explain(run: Path, question: str | None, variants: tuple[str, ...], html: Path | None) -> None:
     """Show why a question missed. With no QUESTION id, list the misses and their causes."""
     from kbbench.bench.report import Report
-    from kbbench.bench.views.markup import View
     from kbbench.bench.views.page import page
-    from kbbench.bench.views.table import Table
+    from kbbench.display.markup import View
+    from kbbench.display.table import Table
 
     report = Report.load(run)
     views: list[Table | View]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kbbench.cli.group import json_option, main, print_json, roles_option
+from kbbench.text.printing import count, place
 
 if TYPE_CHECKING:
     from kbbench.bench.dataset import Dataset
@@ -101,9 +102,9 @@ def locate(folder: Path, accept: bool, ocr: bool, as_json: bool) -> None:
             else:
                 click.echo(excerpt(f"{question.id}: {question.question} -> {question.answer or ''}", 200))
                 for each in proposals:
-                    place = each.evidence.document + (f", page {each.evidence.page}" if each.evidence.page else "")
+                    where = place(each.evidence.document, each.evidence.page)
                     click.echo(
-                        f'  {each.answer_share:4.0%} {excerpt(place, 300)}: "{excerpt(each.evidence.quote or "")}"'
+                        f'  {each.answer_share:4.0%} {excerpt(where, 300)}: "{excerpt(each.evidence.quote or "")}"'
                     )
             advance(1)
     if completed:
@@ -141,7 +142,6 @@ def draft(
 
     from kbbench.bench.gold.check import UNREVIEWED
     from kbbench.bench.gold.draft import DRAFTS, draft, read_drafts, write_drafts
-    from kbbench.bench.views.markup import count
     from kbbench.endpoint import Endpoint
     from kbbench.errors import KbbenchError
     from kbbench.stage import explain
@@ -196,7 +196,6 @@ def _load(folder: Path) -> "Dataset":
 def _save(dataset: "Dataset", questions: list["Question"], done: str) -> "Dataset":
     from kbbench.bench.gold.saving import ORIGINALS, save
     from kbbench.bench.gold.versions import record_versions
-    from kbbench.bench.views.markup import count
 
     saved, before = save(dataset, questions), dataset.questions_file
     labelled = {evidence for question in dataset.questions for evidence in question.evidence}
@@ -208,7 +207,6 @@ def _save(dataset: "Dataset", questions: list["Question"], done: str) -> "Datase
 
 
 def _announce(dataset: "Dataset", folder: Path) -> None:
-    from kbbench.bench.views.markup import count
 
     contents = f"{count(len(dataset.documents), 'document')} and {count(len(dataset.questions), 'question')}"
     click.echo(f"{folder} has {contents}. Next: kbbench gold {'check' if dataset.questions else 'draft'} {folder}")

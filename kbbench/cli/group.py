@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from kbbench.errors import KbbenchError
+from kbbench.text.printing import printable
 
 BAD_INPUT = 2
 
@@ -17,7 +18,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (KbbenchError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            echo_text(f"Error: {error}", err=True)
             ctx.exit(BAD_INPUT)
 
 
@@ -29,6 +30,11 @@ def main() -> None:
 
 def split_roles(_context: click.Context, _option: click.Parameter, value: str | None) -> tuple[str, ...] | None:
     return None if value is None else tuple(role.strip() for role in value.split(",") if role.strip())
+
+
+def echo_text(text: str, err: bool = False) -> None:
+    """A document's words and name are shown, and never steer the terminal."""
+    click.echo(printable(text), err=err)
 
 
 def print_json(value: object) -> None:

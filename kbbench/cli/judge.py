@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from kbbench.cli.group import json_option, main, print_json
+from kbbench.cli.group import echo_text, json_option, main, print_json
 
 
 @main.command()
@@ -20,7 +20,6 @@ def judge(answers: Path, url: str | None, model: str | None, key_variable: str |
     """
     from kbbench.bench.answers.files import judge_file
     from kbbench.bench.answers.scoring import Judge
-    from kbbench.bench.views.markup import printable
 
     endpoint = {"url": url, "model": model, "key_variable": key_variable}
     rows = []
@@ -30,9 +29,9 @@ def judge(answers: Path, url: str | None, model: str | None, key_variable: str |
             print_json(row.model_dump(mode="json"))
             continue
         result = row.error or (f"{row.faithfulness:.2f}" if row.answered else "no answer")
-        click.echo(printable(f"{row.id}  {result}"))
+        echo_text(f"{row.id}  {result}")
         for sentence in row.unsupported:
-            click.echo(printable(f"    {sentence.text}\n      ({'; '.join(sentence.reasons)})"))
+            echo_text(f"    {sentence.text}\n      ({'; '.join(sentence.reasons)})")
     failed, refused = sum(bool(row.error) for row in rows), sum(not row.answered for row in rows)
     mean = sum(row.faithfulness for row in rows if row.answered) / len(rows)
     click.echo(

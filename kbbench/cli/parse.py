@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from kbbench.cli.group import json_option, main, print_json
+from kbbench.cli.group import echo_text, json_option, main, print_json
 
 
 @main.command()
@@ -26,6 +26,7 @@ def parse(
 
     Prints its body as Markdown, and an extraction report on standard error.
     """
+    from kbbench.kb.markdown import to_markdown
     from kbbench.kb.reading import read_document
     from kbbench.pipeline import Pipeline, parse_override
     from kbbench.structure.report import extraction_report
@@ -36,8 +37,5 @@ def parse(
     if as_json:
         print_json(document.as_json())
         return
-    for block in document.blocks:
-        if block.kind != "furniture" and block.text:
-            hashes = "#" * (len(block.section_path) + 1) + " " if block.kind == "heading" else ""
-            click.echo(f"{hashes}{block.text}\n")
+    echo_text(to_markdown(document))
     click.echo(extraction_report(document), err=True)

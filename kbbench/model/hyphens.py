@@ -8,13 +8,12 @@ BREAK = "\u00ad"
 
 _BROKEN = re.compile(rf"([^\W\d_]{{1,40}}){BREAK}(?=([^\W\d_]+))")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
-_COMPOUND_HEADS = frozenset(
-    "all cross first full half high large long low non one open real second self short small third three two well "
-    "world year".split()
-)
-_COMPOUND_TAILS = frozenset(
-    "based driven free known level like oriented owned party related specific term wide".split()
-)
+_HEADS = """
+    all cross first full half high large long low non one open real second self short small third three two well
+    world year
+"""
+_TAILS = "based driven free known level like oriented owned party related specific term wide"
+_COMPOUND_HEADS, _COMPOUND_TAILS = frozenset(_HEADS.split()), frozenset(_TAILS.split())
 _SUSPENDED = frozenset({"and", "or", "und", "oder"})
 """As in "pre- and post-war"."""
 SHORTEST_WORD = 4

@@ -22,12 +22,6 @@ def declared(pdf: "PdfDocument") -> Document:
     )
 
 
-def page_label(pdf: "PdfDocument", number: int) -> str | None:
-    with suppress(UnicodeDecodeError):
-        return pdf.get_page_label(number - 1).strip() or None
-    return None
-
-
 def _entry(pdf: "PdfDocument", key: str) -> str:
     with suppress(UnicodeDecodeError):
         return " ".join(pdf.get_metadata_value(key).replace("\0", "").split())

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from kbbench.errors import ParseError
 from kbbench.model.document import Block, BlockKind, Document, Locator, Style
 from kbbench.model.formats import MAX_PAGES, File
-from kbbench.page_images import is_locked, open_pdf
 from kbbench.parsers.base import Parser
 from kbbench.parsers.declared import declared
+from kbbench.pdf_file import is_locked, open_pdf
 
 if TYPE_CHECKING:
     from liteparse.types import LayoutBlock, ParsedPage

@@ -5,14 +5,14 @@ import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import yaml
 
-from kbbench.errors import KbbenchError, SourceError
+from kbbench.errors import SourceError
 from kbbench.model.formats import FORMATS
 from kbbench.model.value import digest
 from kbbench.sources.base import Entry, Source
+from kbbench.writing import new_folder
 
 MAX_NAME_CHARACTERS = 80
 
@@ -27,15 +27,9 @@ class Frozen:
 def freeze(source: Source, folder: Path) -> Frozen:
     """Write a data set with no questions yet. The folder appears whole or not at all, and is never overwritten."""
     folder = folder.resolve()
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise KbbenchError(
-            f"{folder} is not empty. Questions are labelled against a frozen crawl, so name a new folder."
-        )
-    folder.parent.mkdir(parents=True, exist_ok=True)
     frozen, rows = Frozen(), []
-    with TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
-        draft = Path(scratch, "draft")
-        (draft / "docs").mkdir(parents=True)
+    with new_folder(folder, "Questions are labelled against a frozen crawl, so name a new folder.") as draft:
+        (draft / "docs").mkdir()
         try:
             for entry in source.scan({}):
                 try:
@@ -54,12 +48,6 @@ def freeze(source: Source, folder: Path) -> Frozen:
         }
         (draft / "dataset.yaml").write_text(yaml.safe_dump(about, sort_keys=False), encoding="utf-8")
         (draft / "documents.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        if folder.exists():
-            # It may be a shell's current folder, so it is filled rather than replaced.
-            for path in sorted(draft.iterdir(), reverse=True):
-                path.rename(folder / path.name)
-        else:
-            draft.rename(folder)
     frozen.documents = len(rows)
     return frozen
 

@@ -6,11 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbbench.model.document import Block, Page
-from kbbench.structure.numbering import DIVISIONS, read_number
+from kbbench.structure.numbering import DIVISIONS, heading_number
 from kbbench.structure.page_labels import is_page_number, page_numbers
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER
-from kbbench.structure.wording import ends_sentence, is_title_case, squash
+from kbbench.structure.wording import ends_sentence, is_title_case
+from kbbench.text.squashing import squash
 
 EDGE_ROWS = 3
 """How many rows deep a header or footer may be."""
@@ -113,7 +114,7 @@ def _keys(line: _Line) -> Iterator[Hashable]:
     text = line.block.text
     yield squash(text) or text
     # "Step 3" and "Table 3" may open consecutive pages, and so count like pages.
-    counted = read_number(text) if line.top else None
+    counted = heading_number(text) if line.top else None
     counted = counted if counted and (counted.rank is not None or not line.in_margin) else None
     for number in page_numbers(text):
         if not (counted and number.start < counted.title_at and not is_page_number(text)):

@@ -8,7 +8,7 @@ from kbbench.model.document import Block
 from kbbench.structure.numbering import ATTACHMENT_RANK, Number
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER, Look, is_prose
-from kbbench.structure.wording import squash
+from kbbench.text.squashing import squash
 
 REFERENCES = re.compile(r"references?|bibliography|literaturecited|workscited|referencesandnotes")
 LONGEST_FRONT_MATTER = 80

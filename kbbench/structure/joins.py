@@ -6,7 +6,7 @@ from functools import cache
 
 from kbbench.model.document import Block
 from kbbench.model.hyphens import Spelling
-from kbbench.structure.numbering import DIVISIONS, read_number
+from kbbench.structure.numbering import DIVISIONS, heading_number
 from kbbench.structure.outline import LONGEST_TITLE, TEXT_KINDS
 from kbbench.structure.pieces import join
 from kbbench.structure.typography import LARGER
@@ -65,7 +65,7 @@ def _completes_title(first: Block, second: Block, body_size: float) -> bool:
     if first.kind not in TEXT_KINDS or second.kind != "paragraph" or not first.pages or first.pages != second.pages:
         return False
     if first.text.lower() in DIVISIONS:
-        number = read_number(f"{first.text} {second.text}")
+        number = heading_number(f"{first.text} {second.text}")
         return number is not None and number.title_at > len(first.text) + len(second.text)
     upper, lower = first.locators[-1].box, second.locators[0].box
     size = first.style.size
@@ -77,7 +77,7 @@ def _completes_title(first: Block, second: Block, body_size: float) -> bool:
     is_next_line = (
         -size / 2 < lower[1] - upper[3] < TITLE_LEADING * size and lower[0] < upper[2] and upper[0] < lower[2]
     )
-    return is_next_line and (is_dangling(first.text) or (is_display and read_number(second.text) is None))
+    return is_next_line and (is_dangling(first.text) or (is_display and heading_number(second.text) is None))
 
 
 def _is_small_print(block: Block, beside: Block) -> bool:
@@ -96,7 +96,7 @@ def _continues(first: Block, second: Block, past_table: bool) -> bool:
         sizes = sorted((first.style.size, second.style.size))
         if sizes[1] > sizes[0] * LARGER:
             return False
-    if (number := read_number(second.text)) and (number.rank is None or not is_dangling(first.text)):
+    if (number := heading_number(second.text)) and (number.rank is None or not is_dangling(first.text)):
         return False
     if second.text[0].islower():
         return " " in first.text

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import chain, islice, takewhile
 
 from kbbench.model.document import Block, Document
-from kbbench.structure.numbering import ATTACHMENT_RANK, read_number
+from kbbench.structure.numbering import ATTACHMENT_RANK, heading_number
 from kbbench.structure.outline import CONTENTS_TITLE, LONGEST_TITLE, TEXT_KINDS
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Typography, is_prose
-from kbbench.structure.wording import ends_sentence, is_title_case, is_wordy, squash, without_rules
+from kbbench.structure.wording import ends_sentence, is_title_case, is_wordy, without_rules
+from kbbench.text.squashing import squash
 
 OPENING_BLOCKS = 60
 """How far into a document its title, author and date may be printed."""
@@ -92,13 +93,13 @@ def _is_content(block: Block) -> bool:
 
 
 def _opens_section(text: str) -> bool:
-    number = read_number(text)
+    number = heading_number(text)
     is_numbered = number is not None and number.scheme not in ("A", "I") and number.rank != ATTACHMENT_RANK
     return (is_numbered and len(text) > 8) or _FIRST_SECTION.fullmatch(squash(text[:40])) is not None
 
 
 def _could_be_title(text: str) -> bool:
-    number = read_number(text)
+    number = heading_number(text)
     if len(text) > LONGEST_TITLE or (number and number.scheme not in ("A", "I")) or _STAMP.match(text):
         return False
     return is_title_case(text) or not (

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from kbbench.text.number_words import TEENS, TENS, UNITS
+
 DIVISIONS = {
     word: rank
     for rank, words in enumerate(
@@ -26,14 +28,7 @@ LARGEST_STEP = 2
 """Numbers this close are one series: a single heading may have been missed or left out."""
 
 _ROMAN = r"(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
-_TEENS = [
-    "ten",
-    "eleven",
-    "twelve",
-    *(f"{stem}teen" for stem in ("thir", "four", "fif", "six", "seven", "eigh", "nine")),
-]
-_SPELLED = [*_UNITS, *_TEENS, *(ten + unit for ten in ("twenty", "thirty", "forty", "fifty") for unit in ("", *_UNITS))]
+_SPELLED = [*UNITS, *TEENS, *(ten + unit for ten in TENS[:4] for unit in ("", *UNITS))]
 _HAN_DIGITS = "一二三四五六七八九"
 _GAP = r"(?:\s*[.:)\-–—]+\s*|\s+|$)"
 _NAMED = re.compile(
@@ -72,7 +67,7 @@ class Number(NamedTuple):
         return (self.rank is None) <= self.parts[-1] - other.parts[-1] <= LARGEST_STEP
 
 
-def read_number(text: str) -> Number | None:
+def heading_number(text: str) -> Number | None:
     """The number that a text begins with. A lone `I.` or `(v)` is read as Roman until `settle` has seen its series."""
     if match := _NAMED.match(text) or _HAN.match(text):
         word = match["word"].lower()

@@ -7,10 +7,11 @@ from itertools import groupby, pairwise, product, takewhile
 from typing import NamedTuple
 
 from kbbench.model.document import Block, Bookmark
-from kbbench.structure.numbering import DIVISIONS, read_number
+from kbbench.structure.numbering import DIVISIONS, heading_number
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import is_prose
-from kbbench.structure.wording import is_wordy, squash
+from kbbench.structure.wording import is_wordy
+from kbbench.text.squashing import squash
 
 TEXT_KINDS = ("heading", "paragraph", "list_item")
 LONGEST_TITLE = 250
@@ -142,7 +143,7 @@ def _entries(position: int, block: Block, expected: bool) -> Iterator[_Entry]:
 
 
 def _has_number_and_title(text: str) -> bool:
-    number = read_number(text)
+    number = heading_number(text)
     return number is not None and number.rank is not None and len(text) > number.title_at + len("Page")
 
 
@@ -175,7 +176,7 @@ def _with_levels(entries: Sequence[_Entry], blocks: Sequence[Block]) -> Iterator
 
 
 def unnumbered(title: str) -> str:
-    number = read_number(title)
+    number = heading_number(title)
     return squash(title[number.title_at :] if number else title) or squash(title)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kbbench.model.document import Block
-from kbbench.structure.numbering import read_number
+from kbbench.structure.numbering import heading_number
 from kbbench.structure.pieces import cut, page_of
 from kbbench.structure.wording import ends_sentence, is_dangling, is_title_case, is_wordy
 
@@ -51,13 +51,13 @@ def _breaks(before: str, line: str, full: float) -> bool:
     ended, short = ends_sentence(before), len(before) < full
     if short and (ended or _is_title(before)):
         return True
-    if read_number(line):
+    if heading_number(line):
         return ended or short
     return len(line) < full and _is_title(line) and (ended or short)
 
 
 def _is_title(line: str) -> bool:
-    number = read_number(line)
+    number = heading_number(line)
     title = line[number.title_at :] if number else line
     if number and (not title or len(number.parts) > 1 or number.rank is not None):
         return True

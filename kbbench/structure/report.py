@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from html import escape
 from itertools import groupby
 from statistics import mean
 
+from kbbench.display.markup import BLUE, GREEN, ORANGE, RED, html, join
+from kbbench.display.table import Styled, Table
 from kbbench.model.document import Block, Document, PageStatus
 from kbbench.model.value import Value
 
@@ -21,7 +22,7 @@ LONGEST_UNSECTIONED = 15_000
 
 _UNMAPPED = re.compile(r"[\ufffd\ue000-\uf8ff\x00-\x08\x0e-\x1f]|\(cid:\d+\)")
 _RUN_TOGETHER = re.compile(r"(?:[$(]?\d{1,3}[,.][\d,.]+[)%]? +){2}[$(]?\d")
-_STATUS_COLORS = {"text": "#4c9a6a", "ocr": "#4c78a8", "blank": "#c8c8c8", "unread": "#d62728"}
+_STATUS_COLORS = {"text": GREEN, "ocr": BLUE, "blank": "#cbd5e0", "unread": RED}
 
 
 class Concern(Value):
@@ -75,19 +76,16 @@ class ExtractionReport(Value):
 
     def _repr_html_(self) -> str:
         flagged = {page for concern in self.review for page in concern.pages}
-        strip = "".join(
-            f'<span title="page {number}: {status}" style="width:9px;height:12px;background:{_STATUS_COLORS[status]};'
-            f'border-bottom:3px solid {"#f2a900" if number in flagged else "transparent"}"></span>'
+        square = (
+            '<span title="page {}: {}" style="width:9px;height:12px;background:{};border-bottom:3px solid {}"></span>'
+        )
+        strip = join(
+            html(square, number, status, _STATUS_COLORS[status], ORANGE if number in flagged else "transparent")
             for number, status in enumerate(self.statuses, 1)
         )
-        cell = 'style="text-align:left;vertical-align:top;white-space:pre-line"'
-        rows = "".join(
-            f"<tr><th {cell}>{name}</th><td {cell}>{escape(fact)}</td></tr>" for name, fact in self.facts().items()
-        )
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f'<div style="display:flex;flex-wrap:wrap;gap:2px;margin:4px 0">{strip}</div><table>{rows}</table></div>'
-        )
+        facts = [(name, Styled(fact, "white-space:pre-line")) for name, fact in self.facts().items()]
+        pages = html('<div style="display:flex;flex-wrap:wrap;gap:2px;margin:4px 0">{}</div>', strip)
+        return str(pages) + Table(["Extraction report", ""], facts)._repr_html_()
 
 
 def extraction_report(document: Document) -> ExtractionReport:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from kbbench.model.document import Block
-from kbbench.structure.evidence import BROKEN_OFF, LONGEST_PLAIN, RUN_IN_END, Evidence
+from kbbench.structure.clues import BROKEN_OFF, LONGEST_PLAIN, RUN_IN_END, Clues
 from kbbench.structure.headings import Heading
 from kbbench.structure.numbering import Number, series_of
 from kbbench.structure.typography import PROSE_CHARACTERS
@@ -20,29 +20,29 @@ _STATEMENT = re.compile(
 _NEW_SENTENCE = re.compile(r" [A-Z][a-z]* [\w“\"]")
 
 
-def find_run_in(evidence: Evidence) -> list[Heading]:
+def find_run_in(clues: Clues) -> list[Heading]:
     """Titles that open a paragraph: `4.2 Late fees. The customer ...`, or the same in bold with no number."""
     numbered: dict[tuple[str, int], list[Heading]] = defaultdict(list)
     unnumbered: dict[str, list[Heading]] = defaultdict(list)
-    for position in evidence.candidates:
-        if evidence.blocks[position].kind == "heading" or BROKEN_OFF.search(evidence.blocks[position - 1].text[-12:]):
+    for position in clues.candidates:
+        if clues.blocks[position].kind == "heading" or BROKEN_OFF.search(clues.blocks[position - 1].text[-12:]):
             continue
-        if number := evidence.numbers.get(position):
-            if position in evidence.in_series and (end := _numbered_opening(evidence, position, number)):
-                numbered[series_of(number)].append(evidence.heading(position, end))
-        elif end := _emphasised_opening(evidence, evidence.blocks[position]):
-            heading = evidence.heading(position, end)
+        if number := clues.numbers.get(position):
+            if position in clues.in_series and (end := _numbered_opening(clues, position, number)):
+                numbered[series_of(number)].append(clues.heading(position, end))
+        elif end := _emphasised_opening(clues, clues.blocks[position]):
+            heading = clues.heading(position, end)
             unnumbered[heading.text[-1] if heading.text[-1] in ".:" else ""].append(heading)
     # Titles must be the rule in their numbering. In a list of references, a name is no title.
-    counts = Counter(map(series_of, evidence.numbers.values()))
+    counts = Counter(map(series_of, clues.numbers.values()))
     habits = [found for series, found in numbered.items() if len(found) >= max(2, counts[series] / 8)]
     habits += [found for mark, found in unnumbered.items() if len({h.text for h in found}) >= FEWEST_RUN_INS[mark]]
-    habits.append([heading for heading in unnumbered[""] if evidence.is_spaced(heading.position)])
+    habits.append([heading for heading in unnumbered[""] if clues.is_spaced(heading.position)])
     return [heading for found in habits for heading in found]
 
 
-def _numbered_opening(evidence: Evidence, position: int, number: Number) -> int:
-    block, start = evidence.blocks[position], number.title_at
+def _numbered_opening(clues: Clues, position: int, number: Number) -> int:
+    block, start = clues.blocks[position], number.title_at
     lead = block.style.lead if block.style else 0
     stop = RUN_IN_END.search(block.text, start, start + LONGEST_PLAIN + 4)
     end = stop.end() if stop else 0
@@ -53,13 +53,13 @@ def _numbered_opening(evidence: Evidence, position: int, number: Number) -> int:
     return end if is_wordy(title) and title[0].isupper() and (set_apart or is_title_case(title)) else 0
 
 
-def _emphasised_opening(evidence: Evidence, block: Block) -> int:
+def _emphasised_opening(clues: Clues, block: Block) -> int:
     if block.kind != "paragraph" or not block.style or not 2 < block.style.lead <= LONGEST_PLAIN:
         return 0
     text, end = block.text, block.style.lead
     end += text[end : end + 1] in (".", ":")
     title = text[:end]
-    if evidence.typography.size(block.style) != evidence.body.size or _STATEMENT.match(text) or not is_wordy(title):
+    if clues.typography.size(block.style) != clues.body.size or _STATEMENT.match(text) or not is_wordy(title):
         return 0
     if title[-1] in ".:":
         is_title = title[0].isupper() and len(text) >= end + PROSE_CHARACTERS

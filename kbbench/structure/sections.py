@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from kbbench.model.document import Block, Document
 from kbbench.structure.base import Structure
 from kbbench.structure.captions import label_captions
-from kbbench.structure.evidence import Evidence
+from kbbench.structure.clues import Clues
 from kbbench.structure.furniture import find_furniture
 from kbbench.structure.headings import Heading, with_labels, without_front_matter, without_lookalikes
 from kbbench.structure.joins import join_text, join_titles
@@ -74,7 +74,7 @@ class Sections(Structure):
         self, document: Document, blocks: Sequence[Block], typography: Typography, title: int | None
     ) -> dict[int, tuple[Heading, ...]]:
         contents = find_contents(blocks)
-        evidence = Evidence(blocks, typography, excluded=contents.positions)
+        clues = Clues(blocks, typography, excluded=contents.positions)
         tagged = {
             position: block.level or 0
             for position, block in enumerate(blocks)
@@ -83,17 +83,17 @@ class Sections(Structure):
         found: list[Heading] = []
         # Markup states its headings outright, so a bold or numbered line there is only that.
         if document.pages or not tagged or not self.tags:
-            found += find_run_in(evidence) if self.run_in and document.pages else []
-            found += evidence.by_numbering() if self.numbering else []
+            found += find_run_in(clues) if self.run_in and document.pages else []
+            found += clues.by_numbering() if self.numbering else []
             scanned = {page.number for page in document.pages if page.status == "ocr"}
-            found += evidence.by_place(scanned) + evidence.by_typography() if self.typography else []
-            found += [evidence.heading(title)] if self.typography and title is not None else []
+            found += clues.by_place(scanned) + clues.by_typography() if self.typography else []
+            found += [clues.heading(title)] if self.typography and title is not None else []
         headings = {heading.position: heading for heading in found}
         if self.tags:
             # A parser that puts every heading at one level does not know their levels.
             flat = bool(document.pages) and len(set(tagged.values())) == 1
             for position, level in tagged.items():
-                headings[position] = evidence.heading(position)
+                headings[position] = clues.heading(position)
                 headings[position].declared["tags"] = 0 if flat else level
         outlines = {
             "bookmarks": match_bookmarks(blocks, document.bookmarks) if self.bookmarks else {},
@@ -102,13 +102,13 @@ class Sections(Structure):
         for outline, matches in outlines.items():
             for position in matches.keys() - contents.positions:
                 level, end = matches[position]
-                headings.setdefault(position, evidence.heading(position, end)).declared[outline] = level
+                headings.setdefault(position, clues.heading(position, end)).declared[outline] = level
         if not self.numbering or (tagged and not document.pages):
             for heading in headings.values():
                 heading.number = None
         kept = without_front_matter(with_labels(headings, blocks), blocks, title, min(contents.positions, default=None))
-        kept = without_lookalikes(kept, blocks, typography.body, evidence.listed())
-        return nest(kept, evidence.untitled(kept), title, typography.body.size)
+        kept = without_lookalikes(kept, blocks, typography.body, clues.listed())
+        return nest(kept, clues.untitled(kept), title, typography.body.size)
 
 
 def _placed(blocks: Sequence[Block], opened: Mapping[int, tuple[Heading, ...]]) -> list[Block]:

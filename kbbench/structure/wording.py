@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-_WORD = re.compile(r"[^\W_]+")
 _LETTERS = re.compile(r"[^\W\d_][^\W\d_'’]*(?:['’]\w+)?")
 _SENTENCE_END = re.compile(r"[.!?:;。！？：؟][\"'”’)\]»」]*\d{0,2}$")
 _RULE = re.compile(r"[-=]{3,}")
@@ -14,11 +13,6 @@ _VERBS = frozenset({"is", "are", "has", "have", "shall", "will", "must", "may", 
 """They show a sentence, however many of its words are defined terms."""
 LONGEST_SHOUTED = 10
 """Words. Past it, capitals with a verb among them are a legal notice."""
-
-
-def squash(text: str) -> str:
-    """Letters and digits alone, so that two printings of one title compare equal."""
-    return "".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
 
 
 def ends_sentence(text: str) -> bool:

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from kbbench.chunkers.base import Chunker
-from kbbench.chunkers.sentences import sentences
 from kbbench.model.chunk import render
 from kbbench.model.document import Block, Document
+from kbbench.text.sentences import sentences
 from tests.support.documents import chunk_context, paragraph, random_document
 
 

@@ -35,7 +35,7 @@ def test_from_a_spreadsheet_to_a_sound_set_and_then_a_new_version(tmp_path):
     assert errors(folder) == []
     shutil.copy(DEMO / "tutorial/revised/travel-2026.pdf", folder / "docs/policies")
     assert errors(folder) == ["stale"]
-    assert "is not an empty folder" in gold(*start).stderr
+    assert "is not empty" in gold(*start).stderr
 
 
 def test_bad_input_exits_2_and_leaves_nothing(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from kbbench.structure.numbering import read_number, settle
+from kbbench.structure.numbering import heading_number, settle
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from kbbench.structure.numbering import read_number, settle
     ],
 )
 def test_numbers_are_read(line, scheme, parts, title):
-    number = read_number(line)
+    number = heading_number(line)
     assert (number.scheme, number.parts, line[number.title_at :]) == (scheme, parts, title)
 
 
@@ -32,9 +32,9 @@ def test_numbers_are_read(line, scheme, parts, title):
     "line", ["2019 was wet", "Parties agree", "Notes to the accounts", "3M Company", "part 2 of it"]
 )
 def test_other_openings_are_not_numbers(line):
-    assert read_number(line) is None
+    assert heading_number(line) is None
 
 
 @pytest.mark.parametrize(("before", "scheme"), [("(h)", "(a)"), ("(b)", "(i)")])
 def test_i_is_a_letter_only_after_h(before, scheme):
-    assert settle({0: read_number(f"{before} Text"), 1: read_number("(i) Text")})[1].scheme == scheme
+    assert settle({0: heading_number(f"{before} Text"), 1: heading_number("(i) Text")})[1].scheme == scheme

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from pydantic import JsonValue
 
 from kbbench.answerers.citations import is_refusal
+from kbbench.bench.answers.judgement import Sentence
 from kbbench.bench.answers.scoring import Judge
-from kbbench.bench.answers.verdict import Sentence
 from kbbench.bench.gold import values
 from kbbench.bench.gold.files import read_json
 from kbbench.endpoint import EndpointError
@@ -45,15 +45,15 @@ def judge_file(judge: Judge, path: Path) -> Iterator[Judged]:
     with progress("Judging answers", len(answers)) as advance:
         for given in answers:
             try:
-                verdict = judge.verdict(given.question, given.answer, given.contexts)
+                judgement = judge.judgement(given.question, given.answer, given.contexts)
             except EndpointError as error:
                 yield Judged(id=given.id, faithfulness=0, answered=True, error=str(error))
             else:
                 yield Judged(
                     id=given.id,
-                    faithfulness=round(verdict.faithfulness, 6),
+                    faithfulness=round(judgement.faithfulness, 6),
                     answered=not is_refusal(given.answer),
-                    unsupported=tuple(sentence for sentence in verdict.sentences if not sentence.supported),
+                    unsupported=tuple(sentence for sentence in judgement.sentences if not sentence.supported),
                 )
             advance(1)
 

@@ -15,7 +15,7 @@ from kbbench.bench.answers.cells import misplaced_figures
 from kbbench.bench.answers.claims import Claim, Context, claims
 from kbbench.bench.answers.correctness import YES_OR_NO
 from kbbench.bench.answers.entailment import entailment, yes_or_no
-from kbbench.bench.answers.verdict import SUPPORTED, Sentence, Verdict
+from kbbench.bench.answers.judgement import SUPPORTED, Judgement, Sentence
 
 
 class Signals(NamedTuple):
@@ -58,13 +58,13 @@ class Reading(NamedTuple):
         return min(self.ceiling, (1 + math.tanh(log_odds / 2)) / 2)
 
 
-def judge_locally(question: str, answer: str, contexts: Sequence[str]) -> Verdict:
+def judge_locally(question: str, answer: str, contexts: Sequence[str]) -> Judgement:
     readings = read_answer(question, answer, contexts)
     sentences = (
         Sentence(text=each.sentence, support=each.support(), reasons=each.reasons if each.support() < SUPPORTED else ())
         for each in readings
     )
-    return Verdict(faithfulness=combined(readings), sentences=tuple(sentences))
+    return Judgement(faithfulness=combined(readings), sentences=tuple(sentences))
 
 
 def combined(readings: Sequence[Reading], weights: Sequence[float] = WEIGHTS) -> float:

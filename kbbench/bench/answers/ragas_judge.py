@@ -13,19 +13,19 @@ from ragas.embeddings.base import BaseRagasEmbedding
 from ragas.llms.base import InstructorBaseRagasLLM
 from ragas.metrics.collections import AnswerRelevancy, ContextPrecisionWithReference, ContextRecall, Faithfulness
 
-from kbbench.bench.answers.verdict import Sentence, Verdict
+from kbbench.bench.answers.judgement import Judgement, Sentence
 from kbbench.embedders.base import Embedder
 from kbbench.endpoint import Endpoint, EndpointError
 
 
-def faithfulness(endpoint: Endpoint, question: str, answer: str, contexts: Sequence[str]) -> Verdict:
+def faithfulness(endpoint: Endpoint, question: str, answer: str, contexts: Sequence[str]) -> Judgement:
     model = _Model(endpoint)
     score = _run(Faithfulness(llm=model).ascore(question, answer, list(contexts)))
     sentences = (
         Sentence(text=each.statement, support=each.verdict, reasons=() if each.verdict else (each.reason,))
         for each in model.last.statements
     )
-    return Verdict(faithfulness=score, sentences=tuple(sentences))
+    return Judgement(faithfulness=score, sentences=tuple(sentences))
 
 
 def answer_relevancy(endpoint: Endpoint, embedder: Embedder, question: str, answer: str) -> float:

@@ -14,8 +14,8 @@ from kbbench.answerers.citations import is_refusal
 from kbbench.answerers.wording import MARKER
 from kbbench.bench.answers.correctness import graded_correctness, matched_correctness
 from kbbench.bench.answers.entailment import ENTAILMENT_MODEL
+from kbbench.bench.answers.judgement import Judgement, Sentence
 from kbbench.bench.answers.local_judge import judge_locally
-from kbbench.bench.answers.verdict import Sentence, Verdict
 from kbbench.embedders.base import Embedder
 from kbbench.endpoint import Endpoint, EndpointError
 from kbbench.errors import ConfigError, MissingExtraError
@@ -62,15 +62,15 @@ class Judge(Value):
         version = metadata.version("ragas") if self.endpoint else model_revision(ENTAILMENT_MODEL)
         return digest(self.model_dump(mode="json"), embedder, version, code)
 
-    def verdict(self, question: str, answer: str, contexts: Sequence[str]) -> Verdict:
+    def judgement(self, question: str, answer: str, contexts: Sequence[str]) -> Judgement:
         """How far the contexts support the answer. A refusal claims nothing, so here it is wholly faithful."""
         if is_refusal(answer):
-            return Verdict(faithfulness=float(bool(answer.strip())))
+            return Judgement(faithfulness=float(bool(answer.strip())))
         if not self.endpoint:
             return judge_locally(question, answer, contexts)
         if not any(context.strip() for context in contexts):
-            return Verdict(faithfulness=0, sentences=(Sentence(text=answer, support=0, reasons=("no context",)),))
-        return Verdict.model_validate(
+            return Judgement(faithfulness=0, sentences=(Sentence(text=answer, support=0, reasons=("no context",)),))
+        return Judgement.model_validate(
             self.ragas().faithfulness(self.endpoint, question, MARKER.sub("", answer), contexts)
         )
 
@@ -112,9 +112,9 @@ def score_answer(judge: Judge, question: Question, answer: Answer) -> AnswerScor
             metrics[name], failures[name] = 0.0, str(error)
 
     def faithfulness() -> float:
-        verdict = judge.verdict(asked, answer.text, contexts)
-        sentences.extend(verdict.sentences)
-        return verdict.faithfulness
+        judgement = judge.judgement(asked, answer.text, contexts)
+        sentences.extend(judgement.sentences)
+        return judgement.faithfulness
 
     if not question.evidence:
         return AnswerScores(metrics={"abstention": float(not answered)})

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kbbench.bench.runs.result import AnswerRow
-from kbbench.bench.views.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, count, html, join, note, shorten
-from kbbench.bench.views.table import Styled, Table
+from kbbench.display.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, html, join, note
+from kbbench.display.table import Styled, Table
 from kbbench.errors import NotFoundError, suggest
 from kbbench.model.passage import Passage
+from kbbench.text.printing import count, place, shorten
 
 if TYPE_CHECKING:
     from kbbench.bench.report import Report
@@ -174,6 +175,5 @@ def _marked(text: str, sentences: list[str]) -> str:
 
 
 def _passage(number: int, passage: Passage) -> str:
-    place = passage.document + (f", page {passage.page}" if passage.page else "")
     template = '<details><summary>[{}] {}</summary><div style="white-space:pre-wrap;font-size:.9em">{}</div></details>'
-    return html(template, number, place, passage.text)
+    return html(template, number, place(passage.document, passage.page), passage.text)

@@ -14,10 +14,11 @@ from kbbench.bench.decision.statistics import ALPHA, Comparison, by_document
 from kbbench.bench.evaluation import Evaluation
 from kbbench.bench.runs.result import Result
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, PAGE_RECALL, QUALITY, score
-from kbbench.bench.views.markup import BLUE, GREEN, MUTED, count, html, join, printable, shield
+from kbbench.display.markup import BLUE, GREEN, MUTED, html, join, shield
 from kbbench.errors import ConfigError, suggest
 from kbbench.model.question import Question
 from kbbench.model.value import Value
+from kbbench.text.printing import count, printable
 
 SAME_COST = 1.1
 """The ratio that separates a cheaper variant from one that costs about the same."""

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from kbbench.bench.gate.rules import GateResult
-from kbbench.bench.views.markup import printable, shorten
-from kbbench.bench.views.table import Table
+from kbbench.display.table import Table
+from kbbench.text.printing import printable, shorten
 
 MAX_LOSSES = 50
 """GitHub refuses a comment over 65,536 characters."""

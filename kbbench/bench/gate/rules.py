@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 
 from kbbench.bench.runs.summary import FOUND, Summary, VariantSummary
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, QUALITY, RECALL
-from kbbench.bench.views.markup import count
 from kbbench.errors import KbbenchError, suggest
+from kbbench.text.printing import count
+from kbbench.writing import write_whole
 
 MARGIN = 0.02
 MLFLOW_PREFIX = "mlflow:"
@@ -69,7 +70,6 @@ def load_run(where: str | Path) -> Summary:
 
 def save_baseline(run: Summary, file: Path) -> None:
     """Scores and question ids alone, with no text, path or timing, so that it can be committed."""
-    from kbbench.bench.gold.files import write_whole
 
     if failed := [name for name, each in run.variants.items() if each.error or each.metrics.get("failed_queries")]:
         raise KbbenchError(f"{failed[0]} failed in this run, so anything would pass against it. Mend it and run again.")

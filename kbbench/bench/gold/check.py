@@ -9,8 +9,7 @@ from kbbench.bench.gold.findings import Finding, Findings
 from kbbench.bench.gold.labels import Checker
 from kbbench.bench.gold.pages import RawDocument, raw_document
 from kbbench.bench.gold.versions import Version, read_versions
-from kbbench.bench.quotes import share_found, squash
-from kbbench.bench.views.markup import count
+from kbbench.bench.quotes import share_found
 from kbbench.errors import KbbenchError, suggest
 from kbbench.kb.access import may_read
 from kbbench.kb.filters import Directory
@@ -19,6 +18,8 @@ from kbbench.model.question import Evidence, Question
 from kbbench.model.record import Record
 from kbbench.model.value import digest
 from kbbench.progress import progress
+from kbbench.text.printing import count
+from kbbench.text.squashing import squash
 
 UNREVIEWED = "unreviewed"
 """The tag of a question whose label a program chose or doubts, and nobody has yet looked at."""

@@ -1,4 +1,4 @@
-"""JSONL and YAML files as records that know their line, and the reading and writing that every format shares."""
+"""JSONL and YAML files as records that know their line, and the reading that every format shares."""
 
 import json
 import re
@@ -36,17 +36,6 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise KbbenchError(f"{path}, line {line}: not UTF-8. Save it as UTF-8 (in Excel, 'CSV UTF-8').") from None
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """A crash or a full disk leaves the old file as it was."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.touch(mode=path.stat().st_mode if path.exists() else 0o666)
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def json_lines(records: list[Any]) -> bytes:
@@ -101,7 +90,7 @@ for _tag in ("bool", "int", "float", "timestamp", "value"):
     _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
-def read_yaml(path: Path) -> Iterator[Row]:
+def read_yaml_rows(path: Path) -> Iterator[Row]:
     """Each YAML document, or each item of its list, which may stand under the key `questions`."""
     try:
         for content in yaml.load_all(read_text(path), _AsTyped):

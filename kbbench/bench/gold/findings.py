@@ -1,13 +1,13 @@
 """What a check of a gold set finds."""
 
 from dataclasses import dataclass
-from html import escape
 from typing import Literal
 
 from kbbench.bench.gold.wording import excerpt
-from kbbench.bench.views.markup import count
+from kbbench.display.table import Table
 from kbbench.model.question import Evidence
 from kbbench.model.value import Value
+from kbbench.text.printing import count
 
 Kind = Literal[
     "missing-document",
@@ -76,9 +76,5 @@ class Findings:
 
     def _repr_html_(self) -> str:
         rows = [(each.severity, each.question, each.kind, each.message) for each in self.findings[:SHOWN_FINDINGS]]
-        body = "".join(
-            "<tr>" + "".join(f'<td style="text-align:left">{escape(cell)}</td>' for cell in row) + "</tr>"
-            for row in rows
-        )
-        more = f"The first {SHOWN_FINDINGS} are shown." if len(self.findings) > SHOWN_FINDINGS else ""
-        return f'<div class="tex2jax_ignore mathjax_ignore"><b>{self.summary}</b> {more}<table>{body}</table></div>'
+        more = f" The first {SHOWN_FINDINGS} are shown." if len(self.findings) > SHOWN_FINDINGS else ""
+        return Table(["severity", "question", "kind", "finding"], rows, self.summary + more)._repr_html_()

@@ -9,9 +9,10 @@ from kbbench.bench.gold.findings import Kind
 from kbbench.bench.gold.pages import RawDocument, surroundings
 from kbbench.bench.gold.versions import Version, page_hash
 from kbbench.bench.gold.wording import differing_words, excerpt, nearest_wording
-from kbbench.bench.quotes import FOUND, share_found, squash
+from kbbench.bench.quotes import FOUND, share_found
 from kbbench.model.question import Evidence
 from kbbench.structure.page_labels import is_page_number, page_numbers
+from kbbench.text.squashing import squash
 
 EDGE_LINES = 4
 """How many lines at each end of a page's text may be its header or footer."""

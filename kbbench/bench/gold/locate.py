@@ -14,14 +14,15 @@ from tantivy import Occur, Query
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.gold.check import UNREVIEWED, Scope, awaits_evidence
 from kbbench.bench.gold.pages import FEW_CHARACTERS, raw_document
-from kbbench.bench.quotes import squash
-from kbbench.chunkers.sentences import sentences
 from kbbench.errors import KbbenchError
 from kbbench.indexes.terms import terms
 from kbbench.kb.access import may_read
 from kbbench.model.question import Evidence, Question
 from kbbench.model.value import Value
 from kbbench.progress import progress
+from kbbench.text.number_words import NUMBER_WORDS
+from kbbench.text.sentences import sentences
+from kbbench.text.squashing import squash
 
 PAGES_READ = 12
 """How many of the best-matching pages are searched for a quote."""
@@ -36,14 +37,7 @@ CONFIDENT = 0.5
 """The share of an answer that separates a proposal fit to be taken unseen from a guess."""
 LEAD = 0.4
 """The lead in score over the next page that separates one clear place from several that would do."""
-_NUMBER_WORDS = dict(
-    zip(
-        terms("one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen")
-        + terms("seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"),
-        [*range(1, 21), *range(30, 100, 10)],
-        strict=True,
-    )
-)
+_NUMBER_WORDS = {terms(word)[0]: value for word, value in NUMBER_WORDS.items()}
 
 
 class Proposal(Value):

@@ -8,12 +8,13 @@ from pathlib import Path, PurePosixPath
 from pydantic import Field, JsonValue
 
 from kbbench.bench.gold import values
-from kbbench.bench.gold.files import read_json, read_yaml
+from kbbench.bench.gold.files import read_json, read_yaml_rows
 from kbbench.bench.gold.values import Vocabulary, at, text
 from kbbench.errors import KbbenchError
 from kbbench.model.formats import format_of
 from kbbench.model.question import Evidence
 from kbbench.model.value import Value
+from kbbench.sources.base import is_ignored
 
 _ABOUT = Vocabulary(name="", description="", licence="license", labelled_by="labelledby labeledby")
 _DOCUMENT = Vocabulary(id="", path="", title="", metadata="", access="roles")
@@ -32,7 +33,7 @@ class DatasetDocument(Value):
 def read_about(path: Path) -> dict[str, str]:
     """The name, description, licence and `labelled_by` of `dataset.yaml`."""
     about: dict[str, str] = {}
-    for row in read_yaml(path):
+    for row in read_yaml_rows(path):
         with at(f"{path}, line {row.line}"):
             about |= {name: text(value) for name, value in _ABOUT.split(row.values)[0].items()}
     return about
@@ -46,20 +47,20 @@ def list_files(root: Path) -> list[str]:
 
     found = []
     for folder, folders, files in os.walk(root, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "__MACOSX"]
+        folders[:] = [name for name in folders if not is_ignored(name)]
         below = Path(folder).relative_to(root)
-        found += [(below / name).as_posix() for name in files if format_of(name) and not name.startswith((".", "~$"))]
+        found += [(below / name).as_posix() for name in files if format_of(name) and not is_ignored(name)]
     return sorted(found)
 
 
 def read_documents(root: Path, listing: Path | None) -> tuple[DatasetDocument, ...]:
     """Every file below `root`, with what the listing adds, in order of id."""
     files = list_files(root)
-    spelling = Spelling(files)
+    file_names = FileNames(files)
     documents: dict[str, DatasetDocument] = {}
     for row in read_json(listing) if listing else ():
         with at(f"{listing}, line {row.line}"):
-            document = _listed(row.values, root, spelling)
+            document = _listed(row.values, root, file_names)
             if documents.setdefault(document.id, document) != document:
                 raise ValueError(f"the id '{document.id}' is listed twice, differently. Remove one.")
     listed = {document.path for document in documents.values()}
@@ -71,7 +72,7 @@ def read_documents(root: Path, listing: Path | None) -> tuple[DatasetDocument, .
     return tuple(documents[name] for name in sorted(documents))
 
 
-def _listed(record: object, root: Path, spelling: "Spelling") -> DatasetDocument:
+def _listed(record: object, root: Path, file_names: "FileNames") -> DatasetDocument:
     given, unknown = _DOCUMENT.split(record)
     # A misnamed access list would leave the document public, so no key is passed over.
     if unknown:
@@ -79,7 +80,7 @@ def _listed(record: object, root: Path, spelling: "Spelling") -> DatasetDocument
     name, typed = text(given.get("id")), text(given.get("path"))
     if not (name or typed):
         raise ValueError("a document needs an id.")
-    path = spelling.resolve(typed or name)
+    path = file_names.resolve(typed or name)
     if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts or not (root / path).is_file():
         raise ValueError(f"there is no '{path}' below {root}. Correct the path, or remove the line.")
     if not isinstance(metadata := given.get("metadata") or {}, dict):
@@ -88,7 +89,7 @@ def _listed(record: object, root: Path, spelling: "Spelling") -> DatasetDocument
     return DatasetDocument(id=name or path, path=path, title=title, metadata=metadata, access=access)
 
 
-class Spelling:
+class FileNames:
     """Finds the one file that a name can mean: in another case, with backslashes, or without folder or extension."""
 
     def __init__(self, names: Iterable[str]) -> None:

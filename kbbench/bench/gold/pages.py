@@ -2,26 +2,26 @@
 
 import io
 import re
-import zipfile
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from html import unescape
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from kbbench.bench.gold.unpaged import unpaged_text
 from kbbench.bench.gold.wording import MARGIN, splits_between
-from kbbench.bench.quotes import FOUND, RUN, share_found, squash
+from kbbench.bench.quotes import FOUND, RUN, share_found
 from kbbench.errors import KbbenchError, ParseError
 from kbbench.model.document import Box
 from kbbench.model.formats import MAX_FILE_BYTES, File, format_of
 from kbbench.model.question import Evidence
 from kbbench.model.value import digest
-from kbbench.page_images import open_pdf
+from kbbench.pdf_file import open_pdf, page_label
 from kbbench.store import default_store, derived_from
+from kbbench.text.squashing import squash
 
 if TYPE_CHECKING:
     from pypdfium2 import PdfPage
@@ -59,7 +59,7 @@ class RawDocument:
                 self.numbers = range(1, len(pdf) + 1)
         else:
             self.numbers = range(1, 2)
-            self._pages[1] = RawPage(_unpaged_text(self.data, format_of(path.name)))
+            self._pages[1] = RawPage(unpaged_text(self.data, format_of(path.name)))
 
     def pages(self, numbers: Iterable[int] | None = None) -> dict[int, RawPage]:
         wanted = [number for number in (self.numbers if numbers is None else numbers) if number in self.numbers]
@@ -69,7 +69,7 @@ class RawDocument:
             with open_pdf(self.data) as pdf:
                 for number in unread:
                     try:
-                        self._pages[number] = _read_page(pdf[number - 1], pdf.get_page_label(number - 1))
+                        self._pages[number] = _read_page(pdf[number - 1], page_label(pdf, number) or "")
                     except PdfiumError:
                         self._pages[number] = RawPage("", opaque=True)
         return {number: self._pages[number] for number in wanted}
@@ -234,38 +234,3 @@ def _boxes(page: "PdfPage", wanted: str) -> list[Box]:
         (x0, y0), (x1, y1) = displayed.to_bitmap(left, top), displayed.to_bitmap(right, bottom)
         boxes.append((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
     return boxes
-
-
-def _unpaged_text(data: bytes, format: str | None) -> str:
-    """All the text, with no guess at which is the main content."""
-    from kbbench.parsers.markup import tree
-
-    if format == "text":
-        return tree.decode(data)
-    if format == "docx":
-        return _word_text(data)
-    markup = tree.decode(data, html=format == "html")
-    if format == "markdown":
-        from markdown_it import MarkdownIt
-
-        markup = MarkdownIt().enable("table").render(markup)
-    root = tree.parse_html(markup)
-    tree.remove_unseen(root)
-    for element in root.iter("p", "div", "li", "tr", "br", "pre", "dt", "dd", "td", "th", *(f"h{n}" for n in "123456")):
-        element.tail = (" " if element.tag in ("td", "th") else "\n\n") + (element.tail or "").lstrip()
-    return "".join(root.itertext())
-
-
-def _word_text(data: bytes) -> str:
-    from kbbench.parsers.markup.tree import MAX_MARKUP_BYTES
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            parts = [p for p in archive.infolist() if re.fullmatch(r"word/(document\d*|\w+notes)\.xml", p.filename)]
-            if sum(part.file_size for part in parts) > MAX_MARKUP_BYTES:
-                raise ParseError(f"its text unpacks to more than the limit of {MAX_MARKUP_BYTES >> 20} MiB")
-            markup = b"".join(map(archive.read, parts)).decode(errors="replace")
-    except zipfile.BadZipFile:
-        raise ParseError("it is not a DOCX file, or it is locked with a password") from None
-    pieces = re.finditer(r"<w:t(?: [^>]*)?>([^<]*)|</w:p>|<w:(?:tab|br)/>", markup)
-    return unescape("".join("\n\n" if piece[1] is None else piece[1] for piece in pieces))

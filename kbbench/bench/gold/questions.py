@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kbbench.bench.gold import values
-from kbbench.bench.gold.files import Row, read_json, read_yaml
+from kbbench.bench.gold.files import Row, read_json, read_yaml_rows
 from kbbench.bench.gold.sheets import read_csv, read_xlsx
 from kbbench.bench.gold.values import QUESTION_FIELDS, at, text
 from kbbench.errors import KbbenchError
@@ -16,7 +16,7 @@ from kbbench.model.question import Evidence, Question
 from kbbench.model.value import digest
 
 SHEETS = {".csv": read_csv, ".tsv": read_csv, ".xlsx": read_xlsx}
-RECORDS = {".jsonl": read_json, ".json": read_json, ".yaml": read_yaml, ".yml": read_yaml}
+RECORDS = {".jsonl": read_json, ".json": read_json, ".yaml": read_yaml_rows, ".yml": read_yaml_rows}
 KNOWN_TAGS = ("must-pass", "must-not-leak", "unanswerable", "unreviewed", "model-labelled", "dev", "test")
 T = TypeVar("T")
 

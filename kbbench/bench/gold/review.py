@@ -15,10 +15,10 @@ from kbbench.bench.gold.pages import raw_document
 from kbbench.bench.gold.saving import save
 from kbbench.bench.gold.versions import record_versions
 from kbbench.bench.gold.wording import figures_in, nearest_wording
-from kbbench.bench.views.markup import count
 from kbbench.errors import KbbenchError
 from kbbench.kb.access import may_read
 from kbbench.model.question import Evidence, Question
+from kbbench.text.printing import count
 
 if TYPE_CHECKING:
     from kbbench.bench.gold.review_view import ReviewView

@@ -1,7 +1,6 @@
 """The notebook's form for a review: a label on the left, its page on the right."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,6 +9,7 @@ from kbbench.bench.gold.pages import raw_document
 from kbbench.bench.gold.review import Item, Review
 from kbbench.bench.gold.saving import ORIGINALS
 from kbbench.bench.gold.wording import excerpt, nearest_wording
+from kbbench.display.markup import ORANGE, html
 from kbbench.errors import KbbenchError
 from kbbench.model.question import Evidence
 from kbbench.page_images import Mark, page_image, png
@@ -102,7 +102,7 @@ class ReviewView:
         text, quote = document.page(self.page.value).text, self.quote.value.strip()
         self.page_text.value = _paragraph(text[:100_000], "white-space:pre-wrap")
         if document.paged:
-            marks = [Mark(box, "#e69f00") for box in document.boxes(self.page.value, quote)]
+            marks = [Mark(box, ORANGE) for box in document.boxes(self.page.value, quote)]
             self.image.value = png(page_image(document.data, self.page.value, marks, dpi=110))
             self.image.layout.display = None
             self.text.value = "" if marks or not quote else _paragraph("The quote is not in this page's text layer.")
@@ -110,7 +110,7 @@ class ReviewView:
             match = nearest_wording(quote, text) if quote else ""
             before, _, after = " ".join(text.split()).partition(match) if match else ("", "", text)
             shown = (before[-CONTEXT_CHARACTERS:], match, after[:CONTEXT_CHARACTERS])
-            self.text.value = '<p style="line-height:1.5">{}<mark>{}</mark>{}</p>'.format(*map(escape, shown))
+            self.text.value = html('<p style="line-height:1.5">{}<mark>{}</mark>{}</p>', *shown)
 
     def _accept(self) -> None:
         page = None if self.page.disabled else self.page.value
@@ -134,4 +134,4 @@ def _title(evidence: Evidence) -> str:
 
 
 def _paragraph(text: str, style: str = "") -> str:
-    return f'<p style="line-height:1.4;margin:4px 0;{style}">{escape(text)}</p>'
+    return html('<p style="line-height:1.4;margin:4px 0;{}">{}</p>', style, text)

@@ -12,12 +12,13 @@ import yaml
 from filelock import FileLock
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import json_lines, write_whole
-from kbbench.bench.gold.manifest import Spelling
+from kbbench.bench.gold.files import json_lines
+from kbbench.bench.gold.manifest import FileNames
 from kbbench.bench.gold.questions import RECORDS, SHEETS, Entry, read_entries, read_rows
 from kbbench.errors import KbbenchError
 from kbbench.model.question import Question
 from kbbench.model.table import spreadsheet_text
+from kbbench.writing import write_whole
 
 ORIGINALS = "originals"
 COLUMNS = ("id", "question", "answer", "document", "page", "quote", "tags", "roles", "filters")
@@ -42,12 +43,12 @@ def save(dataset: Dataset, questions: Iterable[Question], seen: Iterable[Questio
         old = now.questions_file
         in_place = old is not None and old.suffix.lower() == ".jsonl"
         rows = [row.values for row in read_rows(old)] if old and in_place else []
-        records, spelling = [], Spelling(now.by_id)
+        records, file_names = [], FileNames(now.by_id)
         for id, entry in (read_entries(old) if old else {}).items():
             if in_place and id not in changes:
                 records += [rows[position] for position in entry.rows]
             else:
-                records.append(as_record(changes.pop(id, current[id]), entry, spelling))
+                records.append(as_record(changes.pop(id, current[id]), entry, file_names))
         records += map(as_record, changes.values())
         write_whole(old if old and in_place else now.folder / "questions.jsonl", json_lines(records))
         if old and not in_place:
@@ -57,9 +58,9 @@ def save(dataset: Dataset, questions: Iterable[Question], seen: Iterable[Questio
         return Dataset.load(dataset.folder, unfinished=True)
 
 
-def as_record(question: Question, entry: Entry | None = None, spelling: Spelling | None = None) -> dict[str, Any]:
+def as_record(question: Question, entry: Entry | None = None, file_names: FileNames | None = None) -> dict[str, Any]:
     """A question as a line of JSONL, with the user's own keys from the entry that it was read from."""
-    own = {spelling.respelt(e): keys for e, keys in entry.own_of.items()} if entry and spelling else {}
+    own = {file_names.respelt(e): keys for e, keys in entry.own_of.items()} if entry and file_names else {}
     # A piece that is corrected takes the notes of the one that it replaces.
     freed = [keys for evidence, keys in own.items() if evidence not in question.evidence]
     own |= dict(zip((evidence for evidence in question.evidence if evidence not in own), freed, strict=False))
@@ -77,8 +78,8 @@ def export(dataset: Dataset, path: str | Path) -> None:
     if path.exists():
         raise KbbenchError(f"{path} exists. Remove it, or choose another name.")
     entries = read_entries(dataset.questions_file) if dataset.questions_file else {}
-    spelling = Spelling(dataset.by_id)
-    records = [as_record(question, entries.get(question.id), spelling) for question in dataset.questions]
+    file_names = FileNames(dataset.by_id)
+    records = [as_record(question, entries.get(question.id), file_names) for question in dataset.questions]
     if suffix == ".jsonl":
         data = json_lines(records)
     elif suffix == ".json":

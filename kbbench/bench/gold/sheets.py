@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from kbbench.bench.gold.files import MAX_BYTES, Row, read_bytes, read_text
-from kbbench.bench.gold.values import QUESTION_FIELDS, at, squashed, text
+from kbbench.bench.gold.values import QUESTION_FIELDS, at, text
 from kbbench.errors import KbbenchError
+from kbbench.text.squashing import squash
 
 HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
@@ -83,7 +84,7 @@ def read_xlsx(path: Path) -> Iterator[Row]:
         fields, header = _header(tab.iter_rows(values_only=True))
         if fields and tab.sheet_state == "visible":
             tabs[tab.title] = tab, formulas, header
-    chosen = [title for title in tabs if squashed(title) == "questions"] or list(tabs)
+    chosen = [title for title in tabs if squash(title) == "questions"] or list(tabs)
     if not chosen:
         raise KbbenchError(f"{path} {_NO_HEADER}")
     if len(chosen) > 1:

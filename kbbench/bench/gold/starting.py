@@ -1,7 +1,6 @@
 """Making a data set's folder: from documents and a spreadsheet, or from FinanceBench's own files."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +10,13 @@ import yaml
 
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.gold.files import Row, json_lines, read_json
-from kbbench.bench.gold.manifest import Spelling, list_files, read_documents
+from kbbench.bench.gold.manifest import FileNames, list_files, read_documents
 from kbbench.bench.gold.questions import read_questions
 from kbbench.bench.gold.values import at, text
 from kbbench.bench.gold.versions import record_versions
 from kbbench.errors import KbbenchError
 from kbbench.progress import progress
+from kbbench.writing import new_folder
 
 FINANCEBENCH_QUESTIONS = "financebench_open_source.jsonl"
 FINANCEBENCH_DOCUMENTS = "financebench_document_information.jsonl"
@@ -33,7 +33,7 @@ def start(folder: str | Path, documents: str | Path, questions: str | Path | Non
     # Documents that come from another data set keep their access lists, or they would become public.
     listing = documents.resolve().parent / "documents.jsonl"
     listed = read_documents(documents, listing) if documents.resolve().name == "docs" and listing.is_file() else ()
-    with _new_folder(folder, {"name": folder.resolve().name}) as draft:
+    with _new_set(folder, {"name": folder.resolve().name}) as draft:
         _copy(documents, files, draft / "docs")
         if listed:
             records = [document.model_dump(exclude_defaults=True) for document in listed]
@@ -55,8 +55,8 @@ def import_financebench(folder: str | Path, source: str | Path, pdfs: str | Path
     if filings is None:
         raise KbbenchError(f"There is no folder {places[0]}. Give the folder of the filings with --pdfs.")
     questions = [_question(data / FINANCEBENCH_QUESTIONS, row) for row in read_json(data / FINANCEBENCH_QUESTIONS)]
-    spelling = Spelling(list_files(filings))
-    paths = {e["document"]: spelling.resolve(e["document"]) for question in questions for e in question["evidence"]}
+    file_names = FileNames(list_files(filings))
+    paths = {e["document"]: file_names.resolve(e["document"]) for question in questions for e in question["evidence"]}
     if missing := sorted(
         id for id, path in paths.items() if not (filings / path).is_file() or ".." in Path(path).parts
     ):
@@ -72,7 +72,7 @@ def import_financebench(folder: str | Path, source: str | Path, pdfs: str | Path
         "licence": "See the FinanceBench repository.",
         "labelled_by": "The FinanceBench authors (Patronus AI)",
     }
-    with _new_folder(Path(folder), about) as draft:
+    with _new_set(Path(folder), about) as draft:
         _copy(filings, list(paths.values()), draft / "docs")
         listing = [{"id": id, "path": path, "metadata": facts.get(id, {})} for id, path in sorted(paths.items())]
         (draft / "documents.jsonl").write_bytes(json_lines(listing))
@@ -118,19 +118,10 @@ def _copy(source: Path, files: list[str], target: Path) -> None:
 
 
 @contextmanager
-def _new_folder(folder: Path, about: Mapping[str, str]) -> Iterator[Path]:
+def _new_set(folder: Path, about: Mapping[str, str]) -> Iterator[Path]:
     """A folder to fill, which takes its place only once it loads as a data set."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise KbbenchError(f"{folder} exists and is not an empty folder. Choose another name.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.absolute().parent, prefix=".gold-") as scratch:
-        draft = Path(scratch, "set")
-        draft.mkdir()
+    with new_folder(folder) as draft:
         blank = dict.fromkeys(("name", "description", "licence", "labelled_by"), "")
         (draft / "dataset.yaml").write_text(yaml.safe_dump({**blank, **about}, sort_keys=False), "utf-8")
         yield draft
         record_versions(Dataset.load(draft, unfinished=True))
-        # Its contents are moved, not the folder, which may be the one that the user stands in.
-        folder.mkdir(exist_ok=True)
-        for path in sorted(draft.iterdir(), key=lambda path: path.name == "docs"):
-            path.rename(folder / path.name)

@@ -5,11 +5,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import read_json, write_whole
+from kbbench.bench.gold.files import read_json
 from kbbench.bench.gold.pages import raw_document
 from kbbench.errors import KbbenchError
 from kbbench.model.formats import format_of
 from kbbench.model.question import Evidence
+from kbbench.writing import write_whole
 
 
 def export_trec(dataset: Dataset, out: str | Path, run: str | Path | None = None) -> list[Path]:

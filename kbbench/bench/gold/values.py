@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from kbbench.errors import KbbenchError
+from kbbench.text.squashing import squash
 
 MISSPELT = 0.8
 """An unknown name this like a known one is a slip; any other is the user's own column, and is left alone."""
@@ -69,10 +70,6 @@ def names(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in bare if name))
 
 
-def squashed(name: object) -> str:
-    return "".join(re.findall(r"[^\W_]+", str(name).casefold()))
-
-
 class Vocabulary:
     """The fields of a record, each with the other names that people give it."""
 
@@ -81,15 +78,15 @@ class Vocabulary:
         self.keys = lru_cache(maxsize=256)(self._keys)
 
     def get(self, name: object) -> str | None:
-        return self._fields.get(squashed(name))
+        return self._fields.get(squash(str(name)))
 
     def _keys(self, given: tuple[str, ...]) -> dict[str, str]:
         """Which of the given names holds each field. A field's own name wins over a synonym."""
-        own = {squashed(name) for name in given}
+        own = {squash(name) for name in given}
         found: dict[str, str] = {}
         for name in given:
             field = self.get(name)
-            if field is None or (squashed(name) != field and field in own):
+            if field is None or (squash(name) != field and field in own):
                 continue
             if field in found:
                 raise ValueError(f"both '{found[field]}' and '{name}' give the {field}. Rename or remove one.")
@@ -100,7 +97,7 @@ class Vocabulary:
 
     def _refuse_slip(self, name: str, absent: set[str]) -> None:
         """Passing over a field under a name that is nearly right would drop labels."""
-        plain = squashed(name)
+        plain = squash(name)
         if self.get(plain.rstrip("0123456789")) in PIECE:
             raise ValueError(f"'{name}' is not a known name. Give each piece of evidence a row, under the same id.")
         near = [field for field in PIECE if field in absent and field in re.split(r"[\W_]+", name.casefold())]

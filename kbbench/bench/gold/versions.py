@@ -8,13 +8,14 @@ from pathlib import Path
 from pydantic import Field, TypeAdapter, ValidationError
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import read_text, write_whole
+from kbbench.bench.gold.files import read_text
 from kbbench.bench.gold.pages import RawDocument, raw_document
-from kbbench.bench.quotes import squash
 from kbbench.errors import KbbenchError
 from kbbench.model.question import Evidence
 from kbbench.model.value import Value, digest
-from kbbench.page_images import open_pdf
+from kbbench.pdf_file import open_pdf
+from kbbench.text.squashing import squash
+from kbbench.writing import write_whole
 
 VERSIONS = "versions.json"
 

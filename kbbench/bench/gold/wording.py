@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from kbbench.bench.quotes import squash
-from kbbench.bench.views.markup import printable, shorten
+from kbbench.text.printing import printable, shorten
+from kbbench.text.squashing import squash
 
 SHOWN_CHARACTERS = 120
 EXTRACT_WORDS = 100

@@ -17,7 +17,6 @@ from filelock import FileLock
 
 from kbbench.bench.decision.verdict import decide
 from kbbench.bench.evaluation import Evaluation, Outcome
-from kbbench.bench.gold.files import write_whole
 from kbbench.bench.runs.result import AnswerRow, Ingest, Result
 from kbbench.bench.runs.summary import FOUND, MUST_PASS_TAG, SUMMARY, DatasetFacts, Summary, VariantSummary
 from kbbench.bench.scoring.metrics import COVERAGE, RECALL
@@ -26,6 +25,7 @@ from kbbench.model.passage import Passage
 from kbbench.model.question import Question
 from kbbench.model.value import Value
 from kbbench.pipeline import SLOTS, Pipeline
+from kbbench.writing import write_whole
 
 if TYPE_CHECKING:
     from kbbench.bench.experiment import Experiment

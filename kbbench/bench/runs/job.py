@@ -1,6 +1,5 @@
 """The main job: execute the notebook, publish the report, log to MLflow."""
 
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -25,8 +24,6 @@ class Finished(NamedTuple):
 
 def run_job(load: Callable[[], "Experiment"], out: Path | None, track: bool = True) -> Finished:
     """Starting a kernel, MLflow and nbconvert is most of a cached run, so each starts while other work goes on."""
-    # jsonschema would spend over half a second compiling a grammar for IRIs, which no notebook's schema uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     with TrackingProcess() if track else nullcontext() as tracking:
         with notebook.kernel() as kernel, ThreadPoolExecutor(1) as background:
             from kbbench.bench.report import Report

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from kbbench.errors import KbbenchError
 from kbbench.progress import STYLE_VARIABLE, progress_style
+from kbbench.writing import write_whole
 
 if TYPE_CHECKING:
     from jupyter_client.manager import KernelManager
@@ -106,7 +107,6 @@ def exporter() -> "HTMLExporter":
 def publish(notebook: "NotebookNode", out: Path, title: str, html: "HTMLExporter") -> None:
     import nbformat
 
-    from kbbench.bench.gold.files import write_whole
     from kbbench.bench.runs.folder import NOTEBOOK, PAGE
     from kbbench.bench.views.page import page
 

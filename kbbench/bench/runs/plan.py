@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kbbench.bench.runs.trial import Trial
-from kbbench.bench.views.markup import count
-from kbbench.bench.views.table import Table
+from kbbench.display.table import Table
 from kbbench.kb.report import SyncReport
 from kbbench.pipeline import Pipeline
+from kbbench.text.printing import count
 
 
 def plan(trials: Mapping[str, Trial]) -> Table:

@@ -9,7 +9,7 @@ from kbbench.bench.decision.verdict import Rules
 from kbbench.model.value import Value
 
 
-class Answers(Value):
+class AnswerSettings(Value):
     sample: int | None = Field(None, ge=1)
     """How many questions get an answer, the same ones for each variant. Left out, all do."""
     seed: int = 0
@@ -26,7 +26,7 @@ class Settings(Value):
     plugins: tuple[str, ...] = ()
     """Modules that define stages, from the experiment's folder or an installed package."""
     decide: Rules = Field(default_factory=Rules)
-    answers: Answers | None = None
+    answers: AnswerSettings | None = None
     """Left out, no answers are generated."""
     only: tuple[str, ...] = ()
     """Run these variants alone; `*` stands for any text."""

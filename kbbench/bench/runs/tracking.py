@@ -129,11 +129,8 @@ class Tracker:
             self._client.log_artifact(run, str(file))
 
     def _table(self, run: str, rows: list[dict[str, object]]) -> None:
-        """What `log_table` writes, without the time that it takes to import pandas."""
-        if columns := list(dict.fromkeys(column for row in rows for column in row)):
-            table = {"columns": columns, "data": [[row.get(column) for column in columns] for row in rows]}
-            self._client.log_text(run, json.dumps(table), TABLE)
-            self._client.set_tag(run, "mlflow.loggedArtifacts", json.dumps([{"path": TABLE, "type": "table"}]))
+        if columns := dict.fromkeys(column for row in rows for column in row):
+            self._client.log_table(run, {column: [row.get(column) for row in rows] for column in columns}, TABLE)
 
     def _turn(self) -> "FileLock | nullcontext[None]":
         """Two processes that create the database, or an experiment in it, at once would crash."""

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -51,6 +52,7 @@ def _serve() -> None:
 
     replies, sys.stdout = sys.stdout, sys.stderr
     import_mlflow()
+    import_module("pandas")  # MLflow would load it only for the first table, while the user waits.
     try:
         input()
         tracker = Tracker()

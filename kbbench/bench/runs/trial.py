@@ -19,9 +19,8 @@ from kbbench.bench.decision.split import sample
 from kbbench.bench.evaluation import Evaluation, describe, evaluate
 from kbbench.bench.external import ExternalRetriever
 from kbbench.bench.runs.result import AnswerRow, Ingest, Result
-from kbbench.bench.runs.settings import Answers
+from kbbench.bench.runs.settings import AnswerSettings
 from kbbench.bench.runs.variants import External, Variant
-from kbbench.bench.views.markup import printable
 from kbbench.errors import KbbenchError
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.kb.report import SyncReport
@@ -37,7 +36,7 @@ from kbbench.store import cache_folder, default_store, derived_from
 class Trial:
     dataset: Dataset
     variant: Variant
-    answers: Answers | None = None
+    answers: AnswerSettings | None = None
 
     @cached_property
     def base_folder(self) -> Path | None:
@@ -75,7 +74,7 @@ class Trial:
         with self._base(pipeline) as base:
             ingest = self._ingest(base.sync(self.dataset.sources))
             for id, message in ingest.failures.items():
-                announce(printable(f"  could not read {id}: {message.removeprefix(f'{id}: ')}"))
+                announce(f"  could not read {id}: {message.removeprefix(f'{id}: ')}")
             if len(ingest.failures) >= len(self.dataset.documents):
                 raise KbbenchError(f"no document could be ingested: {next(iter(ingest.failures.values()))}")
             key, store = self._search_key(pipeline, ingest), default_store()
@@ -152,7 +151,7 @@ class Trial:
                 advance(1)
 
 
-def _answered(base: KnowledgeBase, question: Question, settings: Answers, key: str) -> AnswerRow:
+def _answered(base: KnowledgeBase, question: Question, settings: AnswerSettings, key: str) -> AnswerRow:
     answer = None
     try:
         answer = base.ask(question.question, question.roles, question.filters)

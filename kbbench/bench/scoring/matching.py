@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from kbbench.bench.quotes import FOUND, RUN, share_found, squash
+from kbbench.bench.quotes import FOUND, RUN, share_found
 from kbbench.model.passage import Passage
 from kbbench.model.question import Evidence
+from kbbench.text.squashing import squash
 
 
 def spanned(passage: Passage) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from kbbench.bench.decision.verdict import COSTS, objection
 from kbbench.bench.scoring.causes import Cause
 from kbbench.bench.scoring.metrics import BUDGETS, COVERAGE, DEPTH
-from kbbench.bench.views.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, note, picture
+from kbbench.display.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, note, picture
 
 if TYPE_CHECKING:
     from kbbench.bench.report import Report

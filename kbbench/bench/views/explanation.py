@@ -11,12 +11,13 @@ from kbbench.bench.gold.pages import raw_document
 from kbbench.bench.scoring.causes import MEANINGS
 from kbbench.bench.scoring.matching import share, spanned
 from kbbench.bench.scoring.metrics import TOP
-from kbbench.bench.views.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, html, join, note, picture, shorten
+from kbbench.display.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, html, join, note, picture
 from kbbench.errors import KbbenchError
 from kbbench.model.document import Box
 from kbbench.model.passage import Passage
 from kbbench.model.question import Evidence, Question
 from kbbench.page_images import Mark, page_image, png
+from kbbench.text.printing import place, shorten
 
 if TYPE_CHECKING:
     from kbbench.bench.report import Report
@@ -39,19 +40,19 @@ class _Pages:
             marks = []
             for rank, passage in enumerate(top, 1):
                 boxes = self._boxes(passage, page) if passage.document == id and page in spanned(passage) else []
-                marks += [Mark(box, BLUE, str(rank) * (not place)) for place, box in enumerate(boxes)]
+                marks += [Mark(box, BLUE, str(rank) * (not i)) for i, box in enumerate(boxes)]
             for piece in (piece for piece in gold if piece.document == id and piece.page in (page, None)):
                 marks += [Mark(box, ORANGE) for box in self._find(id, page, piece.quote)]
             image = page_image(self._dataset.path(id).read_bytes(), page, marks, dpi=DPI)
         except (KbbenchError, OSError) as error:
             return note(f"Page {page} of {id} cannot be drawn: {error}")
-        caption = f"{id}, page {page}"
+        caption = place(id, page)
         drawn = picture(png(image.quantize()), "image/png", caption)
         return html('<div style="border:1px solid #cbd5e0;line-height:0">{}</div>{}', drawn, note(caption))
 
     def _boxes(self, passage: Passage, page: int) -> list[Box]:
         """A parser that gives no boxes has its passage found by its words."""
-        boxes = [place.box for place in passage.locators if place.page == page and place.box]
+        boxes = [at.box for at in passage.locators if at.page == page and at.box]
         if not boxes and (lines := self._find(passage.document, page, passage.text)):
             left, top, right, bottom = zip(*lines, strict=True)
             return [(min(left), min(top), max(right), max(bottom))]
@@ -66,7 +67,7 @@ def explain(report: "Report", question: Question, variants: Sequence[str]) -> Vi
     pages = _Pages(report.summary.dataset.folder)
     facts = [
         *(
-            f"Evidence: {_place(e.document, e.page)}" + f": “{shorten(e.quote or '', 400)}”" * bool(e.quote)
+            f"Evidence: {place(e.document, e.page)}" + f": “{shorten(e.quote or '', 400)}”" * bool(e.quote)
             for e in question.evidence
         ),
         *([] if question.evidence else ["It has no evidence: no answer, or none that its roles may see."]),
@@ -98,7 +99,7 @@ def _column(report: "Report", question: Question, name: str, pages: _Pages) -> V
         held = max((share(piece, [passage]) for piece in question.evidence), default=0)
         marks = [f"holds {held:.0%} of the evidence"] * (held > 0)
         marks += ["not delivered"] * (rank > outcome.passages_delivered)
-        where, excerpt = f"{rank}. {_place(passage.document, passage.page)}", shorten(passage.text, EXCERPT)
+        where, excerpt = f"{rank}. {place(passage.document, passage.page)}", shorten(passage.text, EXCERPT)
         lines += [f"  {where}" + "".join(f" ({mark})" for mark in marks), f"     {excerpt}"]
         items.append(
             html(
@@ -120,7 +121,3 @@ def _column(report: "Report", question: Question, name: str, pages: _Pages) -> V
         *(join(drawn[:1]), join(map(note, remarks)), join([*items, *drawn[1:]])),
     )
     return View(content, "\n".join(lines))
-
-
-def _place(document: str, page: int | None) -> str:
-    return document + (f", page {page}" if page else "")

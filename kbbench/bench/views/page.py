@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from kbbench.bench.views.markup import html
+from kbbench.display.markup import html
 
 _STYLE = """
 body { margin: 0 auto; max-width: 64rem; padding: 2.5rem 1.25rem 5rem; color: #1a202c; background: #fff;

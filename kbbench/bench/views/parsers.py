@@ -8,11 +8,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 
 from kbbench.bench.quotes import FOUND
 from kbbench.bench.views.charts import WIDTH, chart
-from kbbench.bench.views.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, count, html, join, note, picture, shorten
-from kbbench.bench.views.table import Cell, Styled, Table
+from kbbench.display.markup import BLUE, GREEN, MUTED, ORANGE, RED, View, html, join, note, picture
+from kbbench.display.table import Cell, Styled, Table
 from kbbench.errors import NotFoundError
 from kbbench.model.document import Block, Document
 from kbbench.page_images import Mark, page_image, png
+from kbbench.text.printing import count, shorten
 
 if TYPE_CHECKING:
     from kbbench.bench.parser_comparison import ParserComparison, ParserResult

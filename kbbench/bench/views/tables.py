@@ -10,8 +10,9 @@ from kbbench.bench.decision.statistics import MIN_DOCUMENTS, Comparison, holm
 from kbbench.bench.evaluation import Evaluation
 from kbbench.bench.scoring.causes import MEANINGS, Cause
 from kbbench.bench.scoring.metrics import COVERAGE, DELIVERED, DEPTH, PAGE_RECALL, QUALITY, RECALL, TOP
-from kbbench.bench.views.markup import GREEN, RED, count, shorten
-from kbbench.bench.views.table import Cell, Styled, Table
+from kbbench.display.markup import GREEN, RED
+from kbbench.display.table import Cell, Styled, Table
+from kbbench.text.printing import count, shorten
 
 if TYPE_CHECKING:
     from kbbench.bench.report import Report

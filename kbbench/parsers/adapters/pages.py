@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from kbbench.model.document import Block, Page, PageStatus
 from kbbench.model.formats import File
-from kbbench.page_images import open_pdf
+from kbbench.pdf_file import open_pdf, page_label
 
 THUMBNAIL_PIXELS = 400
 PAPER_WHITE = 240
@@ -28,6 +28,6 @@ def account_for_pages(file: File, blocks: Iterable[Block], lane: str, read: Page
             if number not in with_text:
                 picture = pdf[number - 1].render(scale=THUMBNAIL_PIXELS / max(width, height), grayscale=True)
                 status = "blank" if picture.to_numpy().min() >= PAPER_WHITE else "unread"
-            label = pdf.get_page_label(number - 1) or None
+            label = page_label(pdf, number)
             pages.append(Page(number=number, label=label, status=status, width=width, height=height, lane=lane))
     return tuple(pages)

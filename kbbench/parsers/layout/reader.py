@@ -11,8 +11,7 @@ from kbbench.errors import ParseError
 from kbbench.model.document import Block, Document, Page, PageStatus
 from kbbench.model.formats import File
 from kbbench.model.hyphens import BREAK, Spelling
-from kbbench.page_images import open_pdf
-from kbbench.parsers.declared import declared, page_label
+from kbbench.parsers.declared import declared
 from kbbench.parsers.layout.composition import compose
 from kbbench.parsers.layout.damage import lost_pages
 from kbbench.parsers.layout.routing import trouble, with_recognised_text
@@ -20,6 +19,7 @@ from kbbench.parsers.layout.sheets import Sheet, read_sheet
 from kbbench.parsers.layout.tables.cells import mended
 from kbbench.parsers.layout.tables.model import TableModel
 from kbbench.parsers.layout.vision import described, transcribe
+from kbbench.pdf_file import open_pdf, page_label
 from kbbench.progress import progress
 
 if TYPE_CHECKING:

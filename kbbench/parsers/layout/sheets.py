@@ -1,6 +1,5 @@
 """One page's raw material: its visible text, what it hides, and what it draws."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from PIL.Image import Image
 from pypdfium2 import PdfDocument, PdfPage
 
 from kbbench.model.document import Box, Locator
-from kbbench.page_images import open_pdf, render
+from kbbench.page_images import render
 from kbbench.parsers.layout.drawings import Drawings, page_objects, read_drawings
 from kbbench.parsers.layout.forms import Field, read_fields
 from kbbench.parsers.layout.geometry import Area, Fill, Rule, Run, turn
@@ -51,12 +50,6 @@ class Sheet:
     def locator(self, box: Box) -> Locator:
         x0, y0, x1, y1 = turn(box, self.rotation, self.width, self.height) if self.rotation else box
         return Locator(page=self.number, box=(round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)))
-
-
-def read_sheets(data: bytes, password: str | None = None) -> Iterator[Sheet]:
-    with open_pdf(data, password) as pdf:
-        for number in range(1, len(pdf) + 1):
-            yield read_sheet(pdf, number)
 
 
 def read_sheet(pdf: PdfDocument, number: int, tagged: bool = True) -> Sheet:

@@ -5,10 +5,10 @@ from pypdf import PdfWriter
 
 from kbbench.errors import KbbenchError
 from kbbench.hub import model_folder
-from kbbench.page_images import open_pdf
 from kbbench.parsers.layout.sheets import read_sheet
 from kbbench.parsers.layout.tables.cells import Table
 from kbbench.parsers.layout.tables.model import TableModel
+from kbbench.pdf_file import open_pdf
 from tests.support.table_pages import BOLD_HEADER, THREE_RULES, flowed, grid_of, table
 
 MODEL = "microsoft/table-transformer-structure-recognition"

@@ -18,7 +18,7 @@ class Sentence(Value):
         return self.support >= SUPPORTED
 
 
-class Verdict(Value):
+class Judgement(Value):
     faithfulness: float
     sentences: tuple[Sentence, ...] = ()
     """Those that claim something. A refusal has none."""

@@ -1,4 +1,4 @@
-"""Where text may be cut: between sentences, and failing that between lines, clauses, words or tokens."""
+"""Where a sentence that is too long may be cut: between clauses, lines, words or tokens."""
 
 import re
 from collections.abc import Iterator
@@ -6,29 +6,13 @@ from itertools import pairwise
 
 from kbbench.tokens import Tokens
 
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=[^a-z\s])|[。！？]+[”」』）]*\s*|\n\s*\n\s*""")
-_NOT_AN_END = re.compile(
-    r"(?:^|[\s(.])(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Nos?|Fig|Eq|Sec|Art|Inc|Co|Corp|Ltd|approx|vs|al|pp)$|(?:^|\n)\W*[\d.]+$"
-)
-"""An initial, a common abbreviation, or the number that opens a clause."""
 _LESSER_BREAKS = [re.compile(pattern) for pattern in (r"[;:]\s+", r"\n+", r",\s+|[，、；]", r"\s+")]
 MID_WORD_SLACK = 2
 """The tokens by which two parts of a word may count for less than they do when joined again."""
 LINE_BREAKS = _LESSER_BREAKS[1:]
 
 
-def sentences(text: str) -> list[tuple[int, int]]:
-    """Ranges that cover the text, each with its trailing space."""
-    ends = [
-        match.end()
-        for match in _SENTENCE_END.finditer(text)
-        if match.end() < len(text)
-        and not (text[match.start()] == "." and _NOT_AN_END.search(text, max(0, match.start() - 12), match.start()))
-    ]
-    return list(pairwise([0, *ends, len(text)]))
-
-
-def shorten(
+def divide(
     text: str, start: int, end: int, limit: int, tokens: Tokens, breaks: list[re.Pattern[str]] = _LESSER_BREAKS
 ) -> Iterator[tuple[int, int, int]]:
     """One range that is too long as several within the limit, each with its size, cut at the best breaks it has."""
@@ -41,6 +25,6 @@ def shorten(
     ranges = list(pairwise([start, *cuts, end]))
     for (left, right), size in zip(ranges, tokens.counts([text[a:b] for a, b in ranges]), strict=True):
         if size > limit and (breaks or cuts):
-            yield from shorten(text, left, right, limit, tokens, breaks[1:])
+            yield from divide(text, left, right, limit, tokens, breaks[1:])
         else:
             yield left, right, size if breaks else size + MID_WORD_SLACK

@@ -1,14 +1,14 @@
 """HTML in which text from documents stays text. Styles are inline, since JupyterLab drops a saved notebook's own."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from kbbench.text.printing import printable
+
 BLUE, ORANGE, GREEN, RED, MUTED = "#2b6cb0", "#dd6b20", "#2f855a", "#c53030", "#718096"
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,3 @@ def note(text: str) -> Markup:
 def picture(data: bytes, media_type: str, description: str) -> Markup:
     template = '<img alt="{}" style="max-width:100%" src="data:{};base64,{}">'
     return html(template, description, media_type, b64encode(data).decode())
-
-
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", text)
-
-
-def shorten(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-def count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (number != 1)}"

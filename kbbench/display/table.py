@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from kbbench.bench.views.markup import html, join, note, printable, shield
+from kbbench.display.markup import html, join, note, shield
+from kbbench.text.printing import printable
 
 if TYPE_CHECKING:
     from pandas import DataFrame

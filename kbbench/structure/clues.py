@@ -1,4 +1,4 @@
-"""Which blocks are headings, on the evidence of their numbers, their type and their surroundings."""
+"""Which blocks are headings, to judge by their numbers, their type and their surroundings."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,11 +7,20 @@ from itertools import accumulate, islice, pairwise
 
 from kbbench.model.document import Block
 from kbbench.structure.headings import REFERENCES, Heading
-from kbbench.structure.numbering import ATTACHMENT_RANK, Number, in_series, read_number, series_of, settle, successors
+from kbbench.structure.numbering import (
+    ATTACHMENT_RANK,
+    Number,
+    heading_number,
+    in_series,
+    series_of,
+    settle,
+    successors,
+)
 from kbbench.structure.outline import TEXT_KINDS
 from kbbench.structure.pieces import page_of
 from kbbench.structure.typography import LARGER, PROSE_CHARACTERS, Look, Typography, is_prose
-from kbbench.structure.wording import ends_sentence, is_dangling, is_title_case, is_wordy, squash
+from kbbench.structure.wording import ends_sentence, is_dangling, is_title_case, is_wordy
+from kbbench.text.squashing import squash
 
 LONGEST = 200
 """Characters. Anything longer is a sentence in bold."""
@@ -45,7 +54,7 @@ RUN_IN_END = re.compile(r"(?<!\b[A-Z])(?<!\bNo)(?<!\bInc)(?<!\bvs)\s?[.:](?=\s+[
 BROKEN_OFF = re.compile(r" (?:in|of|to|the|under|with|by|see|this)$")
 
 
-class Evidence:
+class Clues:
     """One document's blocks, read for headings."""
 
     def __init__(self, blocks: Sequence[Block], typography: Typography, excluded: set[int]) -> None:
@@ -56,7 +65,7 @@ class Evidence:
             for position, block in enumerate(blocks)
             if block.text and position not in excluded and (block.kind in TEXT_KINDS or self._is_display(block))
         ]
-        read = ((position, read_number(blocks[position].text)) for position in self.candidates)
+        read = ((position, heading_number(blocks[position].text)) for position in self.candidates)
         # In a sentence, a capital that stands alone is a word or an initial.
         self.numbers = settle(
             {p: n for p, n in read if n and (n.scheme not in ("A", "I") or len(blocks[p].text) <= LONGEST)}

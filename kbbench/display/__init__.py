@@ -1,0 +1,1 @@
+"""Values that show themselves in a notebook and print themselves in a terminal."""

@@ -1,0 +1,1 @@
+"""Rules about plain text that several layers share."""
