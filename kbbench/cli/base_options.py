@@ -20,13 +20,6 @@ def open_base(folder: Path, pipeline: Path | None = None) -> "KnowledgeBase":
     return KnowledgeBase(folder, Pipeline.load(pipeline) if pipeline else None)
 
 
-def echo_text(text: str) -> None:
-    """A document's words are shown, and never steer the terminal."""
-    from kbbench.bench.views.markup import printable
-
-    click.echo(printable(text))
-
-
 def _filters(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
     filters: dict[str, Any] = {}
     for text in given:

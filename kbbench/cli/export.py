@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from kbbench.cli.base_options import base_argument, echo_text, filter_option, open_base
-from kbbench.cli.group import json_option, main, print_json, roles_option
+from kbbench.cli.base_options import base_argument, filter_option, open_base
+from kbbench.cli.group import echo_text, json_option, main, print_json, roles_option
 
 schema_option = click.option(
     "--schema", type=click.Path(path_type=Path), help="A JSON Schema of a table's row. Exits 1 if one departs from it."

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kbbench.cli.base_options import base_argument, echo_text, filter_option, open_base, serving_option, wait_option
-from kbbench.cli.group import json_option, main, print_json, roles_option, split_roles
+from kbbench.cli.base_options import base_argument, filter_option, open_base, serving_option, wait_option
+from kbbench.cli.group import echo_text, json_option, main, print_json, roles_option, split_roles
 
 if TYPE_CHECKING:
     from kbbench.model.passage import Passage

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from kbbench.cli.base_options import base_argument, echo_text, filter_option, open_base, wait_option
-from kbbench.cli.group import json_option, main, print_json, roles_option
+from kbbench.cli.base_options import base_argument, filter_option, open_base, wait_option
+from kbbench.cli.group import echo_text, json_option, main, print_json, roles_option
 
 HASH_DIGITS = 12
 
