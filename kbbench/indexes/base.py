@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Collection as Many
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -15,6 +15,8 @@ from kbbench.stage import Stage
 Layer = Literal["chunk", "card"]
 """A row is a chunk, or a document's card: what the document is called and how it opens."""
 MOST_SPREAD = 10_000
+PUBLIC = "public"
+"""The one reader that an index gives a row with no access list."""
 OTHER_LENGTH = "The embedder's vectors have another length than those in the index. Sync again with --rebuild."
 
 
@@ -99,6 +101,11 @@ class Index(Stage):
 def best_first(hits: Iterator[Hit] | Sequence[Hit]) -> list[Hit]:
     """Equal scores are ordered by id, so that a ranking does not depend on the order of ingestion."""
     return sorted(hits, key=lambda hit: (-hit.score, hit.id))
+
+
+def readers(roles: Iterable[str]) -> list[str]:
+    """Roles as an index keeps them, so that one which is called `public` is a role like any other."""
+    return [f"role:{role}" for role in roles]
 
 
 def rarity(holders: int, rows: int) -> float:

@@ -1,5 +1,6 @@
 """Parsing and embedding on a Ray cluster."""
 
+import logging
 import socket
 import threading
 from collections.abc import Iterator
@@ -54,7 +55,7 @@ class RayRunner(Runner):
                     # Ray itself tries a closed port for minutes.
                     host, _, port = self.address.partition(":")
                     socket.create_connection((host, int(port)), CONNECT_SECONDS).close()
-                ray.init(self.address, log_to_driver=False, logging_level="error")
+                ray.init(self.address, log_to_driver=False, logging_level=logging.ERROR)
             except (OSError, OverflowError, RuntimeError, ray.exceptions.RayError) as error:
                 raise KbbenchError(
                     f"The Ray cluster at runner.address '{self.address}' cannot be used: {str(error).rstrip('.')}. "

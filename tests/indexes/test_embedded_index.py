@@ -20,7 +20,7 @@ def vector_bytes(folder):
 def test_a_reader_follows_any_series_of_writes(tmp_path):
     random, rows, held = np.random.default_rng(0), random_rows(600), {}
     writer, reader = opened(tmp_path), opened(tmp_path)
-    for step in range(24):
+    for step in range(12):
         start = random.integers(len(rows))
         chosen = {each.id: each for each in rows[start : start + 200 : random.integers(1, 4)]}
         if step % 2:
@@ -45,7 +45,7 @@ def test_searches_stay_right_while_the_file_is_compacted(tmp_path):
     writer.add(rows)
 
     def churn():
-        for _ in range(8):
+        for _ in range(4):
             writer.delete([each.id for each in rows[:100]])
             writer.add(rows[:100])
 

@@ -1,5 +1,6 @@
 """What holds for every index."""
 
+from collections import Counter
 from dataclasses import replace
 from uuid import uuid4
 
@@ -176,3 +177,15 @@ def test_a_vector_of_another_length_is_refused(collection):
         collection.dense(longer, Scope(), 5)
     with pytest.raises(KbbenchError, match="another length"):
         collection.add([row("valve", vector=longer)])
+
+
+@pytest.mark.parametrize("documents", [None, range(3), range(0, 4000, 2)])
+def test_counts_are_of_the_rows_in_scope_for_common_and_rare_terms(collection, documents):
+    collection.add(rows := random_rows(300))
+    scope = Scope(("eng",), documents and frozenset(f"{number}.pdf" for number in documents))
+    admitted = [
+        each for each in rows if each.access != ("hr",) and each.document in (scope.documents or [each.document])
+    ]
+    for term in ("bnx", "mzx", "mvx", "absent"):
+        wanted = Counter(each.document for each in admitted if term in each.text.split())
+        assert (collection.spread(scope, term), collection.count(scope, term)) == (wanted, wanted.total())

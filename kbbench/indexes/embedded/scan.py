@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -16,8 +16,8 @@ from kbbench.indexes.base import OTHER_LENGTH, Scope
 
 BLOCK_ROWS = 512
 """Few enough that a copy of them stays in the processor's cache."""
-GATHER_BELOW = 0.5
-"""The share of a stretch of rows that is in scope, under which copying them out costs less than scanning it all."""
+SHORT_STRETCH = 16
+"""Separates neighbouring rows that are worth a call of their own from those that are better copied out together."""
 
 Numbers = NDArray[np.intp]
 
@@ -55,7 +55,8 @@ class Layout:
         alive[freed] = False
         bounds = np.concatenate([self.bounds, np.array([run.first + run.length for run in runs], np.intp)])
         of_document, of_role = dict(self.runs_of_document), dict(self.runs_of_role)
-        of_access, added = defaultdict(list), defaultdict(list)
+        of_access: dict[str, list[int]] = defaultdict(list)
+        added: dict[str | None, list[int]] = defaultdict(list)
         for number, run in enumerate(runs, len(self.bounds) - 1):
             of_document[run.document] = (*of_document.get(run.document, ()), number)
             of_access[run.access].append(number)
@@ -86,14 +87,19 @@ def nearest(layout: Layout, vector: Vectors, scope: Scope, limit: int) -> dict[i
     if len(vector) != layout.vectors.shape[1]:
         raise KbbenchError(OTHER_LENGTH)
     query = vector.astype(np.float16)[np.newaxis]
-    blocks = (slots[i : i + BLOCK_ROWS] for i in range(0, len(slots), BLOCK_ROWS))
-    scores = np.concatenate([_cosines(query, layout.vectors, block) for block in blocks])
+    parts = [simsimd.cdist(query, rows, "dot", out_dtype="float32") for rows in _pieces(layout.vectors, slots)]
+    scores = np.concatenate(parts, axis=None)
     best = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit]) if limit < len(slots) else slice(None)
     return dict(zip(slots[best].tolist(), scores[best].tolist(), strict=True))
 
 
-def _cosines(query: NDArray[np.float16], vectors: NDArray[np.float16], slots: Numbers) -> Vectors:
-    stretch = vectors[slots[0] : slots[-1] + 1]
-    rows = vectors.take(slots, axis=0) if len(slots) < GATHER_BELOW * len(stretch) else stretch
-    scores = np.asarray(simsimd.cdist(query, rows, "dot", out_dtype="float32")).ravel()
-    return scores if len(rows) == len(slots) else scores[slots - slots[0]]
+def _pieces(vectors: NDArray[np.float16], slots: Numbers) -> Iterator[NDArray[np.float16]]:
+    breaks = np.flatnonzero(np.diff(slots) > 1)
+    if len(breaks) * SHORT_STRETCH > len(slots):
+        return copies(vectors, slots)
+    firsts, lasts = slots[np.append(0, breaks + 1)].tolist(), slots[np.append(breaks, -1)].tolist()
+    return (vectors[first : last + 1] for first, last in zip(firsts, lasts, strict=True))
+
+
+def copies(vectors: NDArray[np.float16], slots: Numbers) -> Iterator[NDArray[np.float16]]:
+    return (vectors.take(slots[i : i + BLOCK_ROWS], axis=0) for i in range(0, len(slots), BLOCK_ROWS))

@@ -16,7 +16,7 @@ from kbbench.database import connect, scrub
 from kbbench.embedders.base import Vectors
 from kbbench.errors import KbbenchError
 from kbbench.indexes.base import OTHER_LENGTH, Hit, Row, Scope, best_first
-from kbbench.indexes.embedded.scan import BLOCK_ROWS, Layout, Run, nearest
+from kbbench.indexes.embedded.scan import Layout, Run, copies, nearest
 
 COMPACT_ABOVE = 0.25
 """The share of the file that deleted rows may take before it is written anew."""
@@ -126,8 +126,7 @@ class VectorTable:
             if old.freed > above * len(old.vectors):
                 generation += 1
                 kept = np.flatnonzero(old.alive)
-                blocks = (old.vectors[kept[i : i + BLOCK_ROWS]].tobytes() for i in range(0, len(kept), BLOCK_ROWS))
-                self._write(generation, 0, blocks)
+                self._write(generation, 0, (block.tobytes() for block in copies(old.vectors, kept)))
                 # In rising order, each row moves to a slot that is free by then.
                 db.executemany("UPDATE rows SET slot=? WHERE slot=?", ((i, int(slot)) for i, slot in enumerate(kept)))
                 runs = list(map(Run._make, db.execute("SELECT * FROM runs")))

@@ -24,6 +24,8 @@ MOST_RESULTS = 10_000
 """The server's default `QUERY_MAXIMUM_RESULTS`."""
 WEIGHT_STEPS = 256
 """How many times the weightiest term is repeated. The server has no other way to weigh a term."""
+MOST_WEIGHT = 32
+"""A term that is in nearly every row would otherwise leave too few steps to tell the others apart."""
 SATURATION = 2.2
 """BM25's k1 + 1, a factor that tantivy's scores have and the server's lack."""
 COUNTS_AT_ONCE = 8
@@ -54,7 +56,7 @@ class WeaviateCollection:
             )
             return [Hit(each.uuid.hex, 1 - (each.metadata.distance or 0)) for each in found.objects]
 
-        return best_first(self._in(scope, search, []))
+        return best_first(self._in(scope, search, list[Hit]()))
 
     def keyword(self, text: str, scope: Scope, limit: int) -> list[Hit]:
         weights = self._weights(Counter(terms(text, self._language)), scope)
@@ -75,7 +77,7 @@ class WeaviateCollection:
             scale = step * SATURATION
             return [Hit(each.uuid.hex, round((each.metadata.score or 0) * scale, 4)) for each in found.objects]
 
-        return best_first(self._in(scope, search, []))
+        return best_first(self._in(scope, search, list[Hit]()))
 
     def count(self, scope: Scope, term: str | None = None) -> int:
         return self._in(scope, lambda objects: count(objects, schema.within(scope, term)), 0)
@@ -101,11 +103,12 @@ class WeaviateCollection:
             return self._storage.read(lambda objects: count(objects, where))
 
         def weight(term: str) -> float:
-            holders = self.count(scope, term)
-            own = rarity(min(holders, rows), rows)
-            return holders and repeats[term] * own / rarity(
-                min(among_all(schema.holding(scope.layer, term)), total), total
-            )
+            if not (holders := self.count(scope, term)):
+                return 0
+            # Rows may be written between one count and the next.
+            own = rarity(holders, max(rows, holders))
+            all_holders = among_all(schema.holding(scope.layer, term))
+            return min(repeats[term] * own / rarity(all_holders, max(total, all_holders)), MOST_WEIGHT)
 
         rows, total = self.count(scope), among_all(None)
         with ThreadPoolExecutor(COUNTS_AT_ONCE) as pool:

@@ -1,6 +1,5 @@
 """How rows and scopes are written for the server."""
 
-from collections.abc import Iterable
 from typing import Any, get_args
 from urllib.parse import quote
 from uuid import UUID
@@ -11,13 +10,11 @@ from weaviate.classes.data import DataObject
 from weaviate.classes.query import Filter
 from weaviate.collections.classes.filters import FilterReturn
 
-from kbbench.indexes.base import Layer, Row, Scope
+from kbbench.indexes.base import PUBLIC, Layer, Row, Scope, readers
 from kbbench.indexes.terms import Language, terms
 
 VECTOR = "default"
 """The name that the client gives a collection's only vector."""
-_PUBLIC = "public"
-_ROLE = "role:"
 
 
 def create(client: WeaviateClient, name: str, quantize: bool) -> None:
@@ -50,7 +47,7 @@ def as_object(row: Row, language: Language) -> DataObject[Any, None]:
     properties = {
         "layer": row.layer,
         "document": _exact(row.document),
-        "readers": _readers(row.access) or [_PUBLIC],
+        "readers": readers(map(_exact, row.access)) or [PUBLIC],
         row.layer: " ".join(terms(row.text, language)),
     }
     return DataObject(properties, UUID(row.id), None if row.vector is None else {VECTOR: row.vector.tolist()})
@@ -60,7 +57,7 @@ def within(scope: Scope, term: str | None = None) -> FilterReturn:
     """The scope must name at least one document, or not be limited to any: the server refuses an empty list."""
     limits = [
         Filter.by_property("layer").equal(scope.layer),
-        Filter.by_property("readers").contains_any([_PUBLIC, *_readers(scope.roles)]),
+        Filter.by_property("readers").contains_any([PUBLIC, *readers(map(_exact, scope.roles))]),
     ]
     if scope.documents is not None:
         limits.append(Filter.by_property("document").contains_any([_exact(name) for name in scope.documents]))
@@ -71,10 +68,6 @@ def within(scope: Scope, term: str | None = None) -> FilterReturn:
 
 def holding(layer: Layer, term: str) -> FilterReturn:
     return Filter.by_property(layer).equal(term)
-
-
-def _readers(roles: Iterable[str]) -> list[str]:
-    return [_ROLE + _exact(role) for role in roles]
 
 
 def _exact(name: str) -> str:
