@@ -6,19 +6,19 @@ what it leaves out: a reply that trickles in for ever, one that is not what was 
 
 import base64
 import json
-import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
-from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from kbbench.errors import KbbenchError
+from kbbench.model.remote import Address, KeyVariable, key_in
 from kbbench.model.value import Value, digest
+from kbbench.replies import read_body
 from kbbench.store import default_store
 
 if TYPE_CHECKING:
@@ -46,10 +46,11 @@ class EndpointError(KbbenchError):
 class Endpoint(Value):
     model_config = ConfigDict(hide_input_in_errors=True)
 
-    url: str
+    url: Address
     """The base URL, usually ending in `/v1`."""
     model: str
-    key_variable: str | None = None
+    """The name by which the server knows it."""
+    key_variable: KeyVariable | None = None
     """The environment variable that holds the key, which itself is never part of a configuration."""
     timeout: float = Field(60, gt=0)
     """Seconds to wait for a reply to begin, and again for it to end."""
@@ -58,31 +59,8 @@ class Endpoint(Value):
     temperature: float | None = Field(0, ge=0)
     """`null` sends none, for models that accept only their own."""
 
-    @field_validator("url")
-    @classmethod
-    def _plain_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("expected an address such as https://llm.example.com/v1.")
-        if "@" in parts.netloc or parts.query:
-            raise ValueError("the address is saved with each run, so it takes no password or query. Use key_variable.")
-        return url
-
-    @field_validator("key_variable")
-    @classmethod
-    def _names_a_variable(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("expected the name of an environment variable, such as OPENAI_API_KEY, not the key.")
-        return name
-
     def key(self) -> str:
-        if self.key_variable is None:
-            return "none"
-        key = os.environ.get(self.key_variable, "").strip()
-        if not re.fullmatch(r"[!-~]+", key):
-            fault = "holds spaces or other characters that no key has" if key else "is not set"
-            raise KbbenchError(f"The endpoint {self.url} takes its key from {self.key_variable}, which {fault}.")
-        return key
+        return key_in(self.key_variable, f"The endpoint {self.url}") if self.key_variable else "none"
 
     def chat(self, prompt: str, images: Sequence[bytes] = ()) -> str:
         """The model's reply to a prompt and any PNG images. Replies are cached; failures are not."""
@@ -176,20 +154,12 @@ class Endpoint(Value):
     def _body(self, response: Any) -> bytes:
         from httpx2 import RequestError, TimeoutException
 
-        deadline = time.monotonic() + self.timeout
-        body = bytearray()
         try:
-            for part in response.iter_bytes():
-                body += part
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                if len(body) > MAX_REPLY_BYTES:
-                    raise ValueError(f"it is larger than {MAX_REPLY_BYTES // 2**20} MB")
+            return read_body(response.iter_bytes(), MAX_REPLY_BYTES, self.timeout)
         except TimeoutException:
             raise TimeoutError from None
         except RequestError as error:
             raise ValueError(f"it was cut off ({error})") from None
-        return bytes(body)
 
     def _masked(self, text: str) -> str:
         return text.replace(self.key(), "***") if self.key_variable else text

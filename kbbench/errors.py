@@ -28,6 +28,11 @@ class NotFoundError(KbbenchError):
     """The thing asked for does not exist or the caller may not see it; the two are never told apart."""
 
 
+def install_extra(extra: str) -> str:
+    """The sentence that tells how to get an optional dependency."""
+    return f"Run pip install '.[{extra}]' in kbbench's folder."
+
+
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence that points from a wrong name to the nearest valid one, and lists them all."""
     valid = sorted(choices)

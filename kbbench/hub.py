@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from kbbench.errors import KbbenchError
+from kbbench.model.value import digest
 
 CONFIGURATION = ("*.json", "*.txt", "*.model", "*.jinja")
 
@@ -29,3 +30,11 @@ def model_folder(model: str, *weights: str) -> Path:
         return Path(snapshot_download(model, allow_patterns=patterns))
     except (OSError, ValueError) as error:
         raise KbbenchError(f"The model '{model}' could not be loaded: {error}") from error
+
+
+def revision(model: str, *weights: str) -> str:
+    """For a cache key: the hub's revision, or a folder's file stamps, since a model may be trained again in place."""
+    folder = model_folder(model, *weights)
+    if not Path(model).is_dir():
+        return folder.name
+    return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.rglob("*"))])

@@ -1,12 +1,15 @@
 """Loading a transformers model for inference, on the best device at hand."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kbbench.errors import KbbenchError
-from kbbench.hub import model_folder
+from kbbench.hub import model_folder, revision
 
 WEIGHTS = "*.safetensors"
 USUAL_POSITIONS = 512
@@ -23,12 +26,23 @@ def weights_folder(model: str) -> Path:
     return model_folder(model, WEIGHTS)
 
 
-def model_revision(model: str) -> object:
-    """What tells one set of weights from another, for a cache key: a hub revision, or a folder's file stamps."""
-    folder = weights_folder(model)
-    if not Path(model).is_dir():
-        return folder.name
-    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.glob(WEIGHTS))]
+def model_revision(model: str) -> str:
+    return revision(model, WEIGHTS)
+
+
+@contextmanager
+def quiet_loading() -> Iterator[None]:
+    """Without transformers' progress bars, and its reports of weights that a checkpoint has to spare."""
+    logging: Any = import_module("transformers.utils.logging")
+    bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
 
 
 def load_generator(model: str) -> Loaded:
@@ -62,11 +76,10 @@ def pair_logits(model: str, first: str, second: str) -> list[float]:
 
 
 @cache
+@quiet_loading()
 def _load(model: str, generates: bool) -> Loaded:
     import torch
     import transformers
-
-    tf: Any = transformers  # Its logging switches have no annotations.
 
     folder = weights_folder(model)
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
@@ -75,24 +88,17 @@ def _load(model: str, generates: bool) -> Loaded:
         halved = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         halved = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    bars, verbosity = tf.logging.is_progress_bar_enabled(), tf.logging.get_verbosity()
-    tf.logging.disable_progress_bar()
-    tf.logging.set_verbosity_error()
     try:
-        loader: Any = tf.AutoModelForSequenceClassification
+        loader: Any = transformers.AutoModelForSequenceClassification
         if generates:
-            encodes = tf.AutoConfig.from_pretrained(folder).is_encoder_decoder
-            loader = tf.AutoModelForSeq2SeqLM if encodes else tf.AutoModelForCausalLM
+            encodes = transformers.AutoConfig.from_pretrained(folder).is_encoder_decoder
+            loader = transformers.AutoModelForSeq2SeqLM if encodes else transformers.AutoModelForCausalLM
         network, loading = loader.from_pretrained(
             folder, dtype=torch.bfloat16 if halved else torch.float32, output_loading_info=True
         )
-        tokenizer = tf.AutoTokenizer.from_pretrained(folder)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     except (OSError, ValueError) as error:
         raise KbbenchError(f"The model '{model}' could not be loaded: {str(error).splitlines()[0]}") from error
-    finally:
-        tf.logging.set_verbosity(verbosity)
-        if bars:
-            tf.logging.enable_progress_bar()
     if loading["missing_keys"]:
         # transformers fills missing layers at random, and the scores would look like real ones.
         kind = "language model" if generates else "cross-encoder"

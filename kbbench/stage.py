@@ -1,18 +1,18 @@
 """The stage base and its registry. Defining a stage's class is all it takes to use it from YAML."""
 
-import hashlib
 import pkgutil
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module, metadata
-from pathlib import Path
 from types import CodeType
 from typing import Any, ClassVar, Self
 
-from pydantic import SerializerFunctionWrapHandler, ValidationError, model_serializer
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
-from kbbench.errors import ConfigError, MissingExtraError, suggest
+from kbbench.code_hash import code_hash
+from kbbench.errors import ConfigError, MissingExtraError, install_extra, suggest
 from kbbench.model.value import Value, digest
+from kbbench.validation import validated
 
 ENTRY_POINT_GROUP = "kbbench.stages"
 PACKAGES = {
@@ -63,10 +63,7 @@ class Stage(Value):
             raise ConfigError(f"{cls.kind}: expected {{use: NAME, ...}} with NAME one of {', '.join(choices)}.")
         if name not in choices:
             raise ConfigError(f"{cls.kind}.use: there is no {cls.kind} '{name}'. {suggest(name, choices)}")
-        try:
-            stage = choices[name].model_validate({key: value for key, value in options.items() if key != "use"})
-        except ValidationError as error:
-            raise ConfigError(explain(error, choices[name], prefix=cls.kind)) from None
+        stage = validated(choices[name], {key: value for key, value in options.items() if key != "use"}, cls.kind)
         assert isinstance(stage, cls)
         return stage
 
@@ -79,8 +76,8 @@ class Stage(Value):
         try:
             return {library: _version(library) for library in self.libraries}
         except metadata.PackageNotFoundError as error:
-            remedy = f"pip install '.[{self.extra}]' in kbbench's folder" if self.extra else f"pip install {error.name}"
-            raise MissingExtraError(f"The {self.kind} '{self.name}' needs {error.name}. Run {remedy}.") from None
+            remedy = install_extra(self.extra) if self.extra else f"Run pip install {error.name}."
+            raise MissingExtraError(f"The {self.kind} '{self.name}' needs {error.name}. {remedy}") from None
 
     def fingerprint(self) -> str:
         """Changes whenever the output might: with an option, a library or the stage's code."""
@@ -94,27 +91,6 @@ def stages(kind: str) -> dict[str, type[Stage]]:
     _import_built_in(kind)
     _import_plugins()
     return dict(sorted(_registry[kind].items()))
-
-
-def explain(error: ValidationError, model: type[Value], prefix: str = "") -> str:
-    """A validation error as one line for each key, with the nearest valid name for an unknown one."""
-    lines = []
-    for problem in error.errors():
-        key = ".".join(str(part) for part in (prefix, *problem["loc"]) if part != "")
-        if problem["type"] == "extra_forbidden":
-            valid = _options_at(model, problem["loc"][:-1])
-            lines.append(f"{key}: unknown option. {suggest(str(problem['loc'][-1]), valid)}")
-        else:
-            lines.append(f"{key}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": "))
-    return "\n".join(lines)
-
-
-def _options_at(model: type[Value], path: tuple[int | str, ...]) -> list[str]:
-    for step in path:
-        if field := model.model_fields.get(str(step)):
-            types = (field.annotation, *getattr(field.annotation, "__args__", ()))
-            model = next((each for each in types if isinstance(each, type) and issubclass(each, Value)), model)
-    return list(model.model_fields)
 
 
 _version = cache(metadata.version)
@@ -136,16 +112,11 @@ def _import_plugins() -> None:
 @cache
 def _code(stage: type[Stage]) -> str:
     """A hash of the stage's code, so that editing a stage in a notebook never serves its old output."""
-    root = Path(__file__).parent
-    hashed = hashlib.sha256()
-    for folder in ("model", PACKAGES[stage.kind]):
-        for path in sorted((root / folder).rglob("*.py")):
-            hashed.update(path.read_bytes())
-    for owner in stage.__mro__[: stage.__mro__.index(Stage)]:
-        if not owner.__module__.startswith("kbbench."):
-            methods = (getattr(member, "__func__", member) for member in vars(owner).values())
-            hashed.update(repr([_behaviour(m.__code__) for m in methods if hasattr(m, "__code__")]).encode())
-    return hashed.hexdigest()
+    owners = stage.__mro__[: stage.__mro__.index(Stage)]
+    built_in = [owner.__module__ for owner in owners if owner.__module__.startswith("kbbench.")]
+    members = (member for owner in owners if owner.__module__ not in built_in for member in vars(owner).values())
+    methods = (getattr(member, "__func__", member) for member in members)
+    return digest(code_hash(*built_in), repr([_behaviour(m.__code__) for m in methods if hasattr(m, "__code__")]))
 
 
 def _behaviour(value: object) -> object:

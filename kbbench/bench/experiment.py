@@ -8,8 +8,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import ValidationError
-
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.report import Report
 from kbbench.bench.runs.folder import RunFolder
@@ -21,7 +19,7 @@ from kbbench.display.table import Table
 from kbbench.errors import ConfigError, suggest
 from kbbench.progress import announce
 from kbbench.resources import shipped
-from kbbench.stage import explain
+from kbbench.validation import validated
 from kbbench.yaml_file import read_yaml
 
 
@@ -59,7 +57,7 @@ class Experiment:
                 raise ConfigError(
                     "this is a pipeline. List it under `variants` in an experiment, such as compare.yaml."
                 )
-            settings = Settings.model_validate(given | {k: str(v) for k, v in given.items() if isinstance(v, Path)})
+            settings = validated(Settings, given | {k: str(v) for k, v in given.items() if isinstance(v, Path)})
             folder = (file.parent / settings.folder).resolve()
             every = _variants(settings, folder)
             chosen = {name: overridden(name, every[name], overrides or {}) for name in _select(settings.only, every)}
@@ -69,8 +67,6 @@ class Experiment:
                 external.function()  # A missing module or key is reported now.
             if settings.answers:
                 settings.answers.judge.check()
-        except ValidationError as error:
-            raise ConfigError(f"{file}: {explain(error, Settings)}") from None
         except ConfigError as error:
             raise ConfigError(f"{file}: {error}") from None
         return cls(

@@ -138,19 +138,15 @@ def draft(
     roles: tuple[str, ...],
 ) -> None:
     """Have a language model write candidate questions, each with a verified quote, into drafts.jsonl."""
-    from pydantic import ValidationError
 
     from kbbench.bench.gold.check import UNREVIEWED
     from kbbench.bench.gold.draft import DRAFTS, draft, read_drafts, write_drafts
     from kbbench.endpoint import Endpoint
     from kbbench.errors import KbbenchError
-    from kbbench.stage import explain
+    from kbbench.validation import validated
 
     dataset = _load(folder)
-    try:
-        endpoint = Endpoint(url=url, model=model, key_variable=key_variable)
-    except ValidationError as error:
-        raise KbbenchError(explain(error, Endpoint)) from None
+    endpoint = validated(Endpoint, {"url": url, "model": model, "key_variable": key_variable})
     drafts = draft(dataset, endpoint, wanted, seed, roles)
     for reason, number in drafts.discarded.items():
         click.echo(f"Discarded {number}: {reason}.", err=True)

@@ -17,6 +17,7 @@ class EndpointEmbedder(Embedder):
     name = "endpoint"
 
     endpoint: Endpoint
+    """The server and its model."""
     max_tokens: int = Field(512, ge=16)
     """The longest passage to send. Longer ones are cut, and counted as truncated."""
     tokenizer: str = BUDGET_TOKENIZER

@@ -12,7 +12,7 @@ from filelock import FileLock
 from kbbench.embedders.model_card import model_card
 from kbbench.embedders.onnx_encoder import OnnxEncoder
 from kbbench.errors import KbbenchError
-from kbbench.hub import model_folder
+from kbbench.inference import WEIGHTS, quiet_loading, weights_folder
 from kbbench.store import cache_folder
 
 FAITHFUL_COSINE = 0.99
@@ -26,13 +26,12 @@ _PROBES = (
 )
 
 
+@quiet_loading()
 def load_model(model: str, device: str | None) -> Any:
     from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
 
-    disable_progress_bar()  # type: ignore[no-untyped-call]
-    folder = model_folder(model, "*.safetensors")
-    return SentenceTransformer(str(folder if any(folder.glob("*.safetensors")) else model), device=device)
+    folder = weights_folder(model)
+    return SentenceTransformer(str(folder if any(folder.glob(WEIGHTS)) else model), device=device)
 
 
 def exported(model: str) -> Path:

@@ -7,8 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kbbench.hub import model_folder
-from kbbench.model.value import digest
+from kbbench.hub import model_folder, revision
 
 _UNDECLARED_PROMPTS = {
     r"\be5-(small|base|large)(?!.*instruct)": ("query: ", "passage: "),
@@ -43,13 +42,8 @@ def model_card(model: str) -> ModelCard:
     query, passage = next((p for name, p in _UNDECLARED_PROMPTS.items() if re.search(name, model, re.I)), ("", ""))
     return ModelCard(
         folder=folder,
-        revision=_folder_revision(folder) if Path(model).is_dir() else folder.name,
+        revision=revision(model, "tokenizer.json"),
         max_tokens=int(max_tokens),
         query_prompt=prompts.get("query") or query,
         passage_prompt=prompts.get("document") or prompts.get("passage") or prompts.get("corpus") or passage,
     )
-
-
-def _folder_revision(folder: Path) -> str:
-    """A model that is trained again in place must not be served its old vectors."""
-    return digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(folder.rglob("*"))])

@@ -22,9 +22,12 @@ class CrossEncoder(Reranker):
     model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """A model that gives one score to a pair of texts: a name on the Hugging Face hub, or a folder."""
 
+    def fingerprint(self) -> str:
+        return digest(super().fingerprint(), model_revision(self.model))
+
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         # `depth` is left out of the key, so that a sweep over it scores no pair twice.
-        scorer = digest(self.model_copy(update={"depth": 1}).fingerprint(), model_revision(self.model), query)
+        scorer = digest(self.model_copy(update={"depth": 1}).fingerprint(), query)
         store, keys = default_store(), [digest(scorer, text) for text in texts]
         found = store.get_many(keys)
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}

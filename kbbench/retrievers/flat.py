@@ -17,6 +17,7 @@ class FlatRetriever(Retriever):
     name = "flat"
 
     mode: Mode = "hybrid"
+    """Which searches run."""
     dense_weight: float = Field(0.5, ge=0, le=1)
     """The vectors' share of the fused score."""
     rank_constant: int = Field(60, ge=0)

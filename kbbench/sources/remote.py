@@ -6,7 +6,7 @@ from functools import partial
 from posixpath import basename, relpath
 from typing import Any
 
-from kbbench.errors import MissingExtraError, SourceError
+from kbbench.errors import MissingExtraError, SourceError, install_extra
 from kbbench.model.formats import format_of
 from kbbench.sources.base import Entry, check_size, is_ignored
 
@@ -52,7 +52,7 @@ def _reaching(url: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        remedy = " Run pip install '.[s3]' in kbbench's folder." if url.startswith("s3") else ""
+        remedy = f" {install_extra('s3')}" if url.startswith("s3") else ""
         raise MissingExtraError(f"{url} needs a package that is not installed: {error}.{remedy}") from error
     except Exception as error:  # Each store's client has errors of its own, with no common base.
         raise SourceError(f"{url} cannot be read: {type(error).__name__}: {error}") from error

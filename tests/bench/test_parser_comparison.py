@@ -1,10 +1,13 @@
 import json
 
+import nbformat
+import papermill
 import pytest
 
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.parser_comparison import compare_parsers
 from kbbench.errors import KbbenchError, NotFoundError
+from kbbench.resources import shipped
 from tests.support.typeset import NEW_PAGE, bold, prose, text, typeset
 
 QUOTE = "Boats under <b>six metres moor free of charge on the inner pontoon."
@@ -72,3 +75,10 @@ def test_a_wrong_name_or_page_is_refused(comparison):
 def test_a_set_with_no_evidence_in_a_pdf_cannot_rank_parsers(tmp_path):
     with pytest.raises(KbbenchError, match="no gold evidence in a PDF"):
         compare_parsers(dataset(tmp_path, [{"document": "notes.md", "quote": ELSEWHERE}]))
+
+
+def test_the_notebook_runs_under_papermill(tmp_path):
+    data = dataset(tmp_path, [{"document": "harbour.pdf", "page": 1, "quote": QUOTE}])
+    parameters = {"dataset": str(data.folder)}
+    executed = papermill.execute_notebook(shipped("notebooks") / "parsers.ipynb", None, parameters, progress_bar=False)
+    assert "liteparse: 100% of the gold evidence here" in nbformat.writes(executed)

@@ -27,3 +27,10 @@ def test_a_pair_is_scored_once_whatever_the_depth_or_its_neighbours(monkeypatch)
 def test_a_model_that_was_not_trained_on_pairs_is_refused():
     with pytest.raises(KbbenchError, match="not a cross-encoder"):
         CrossEncoder(model="sentence-transformers/all-MiniLM-L6-v2").score(QUERY, [POLICY])
+
+
+def test_a_model_that_is_trained_again_in_place_changes_the_fingerprint(tmp_path):
+    (tmp_path / "model.safetensors").write_text("first")
+    before = CrossEncoder(model=str(tmp_path)).fingerprint()
+    (tmp_path / "model.safetensors").write_text("retrained")
+    assert CrossEncoder(model=str(tmp_path)).fingerprint() != before

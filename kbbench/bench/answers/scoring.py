@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import metadata
 from importlib.util import find_spec
-from pathlib import Path
 from statistics import fmean
 from types import ModuleType
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
+from pydantic import BeforeValidator, Field, SerializeAsAny
 
 from kbbench.answerers.citations import is_refusal
 from kbbench.answerers.wording import MARKER
@@ -16,14 +15,15 @@ from kbbench.bench.answers.correctness import graded_correctness, matched_correc
 from kbbench.bench.answers.entailment import ENTAILMENT_MODEL
 from kbbench.bench.answers.judgement import Judgement, Sentence
 from kbbench.bench.answers.local_judge import judge_locally
+from kbbench.code_hash import code_hash
 from kbbench.embedders.base import Embedder
 from kbbench.endpoint import Endpoint, EndpointError
-from kbbench.errors import ConfigError, MissingExtraError
+from kbbench.errors import MissingExtraError, install_extra
 from kbbench.inference import model_revision
 from kbbench.model.passage import Answer
 from kbbench.model.question import Question
 from kbbench.model.value import Value, digest
-from kbbench.stage import explain
+from kbbench.validation import validated
 
 ANSWERER = "answerer"
 """The key in `AnswerScores.failures` for a question that got no answer to judge."""
@@ -40,27 +40,21 @@ class Judge(Value):
     @classmethod
     def through(cls, endpoint: Mapping[str, str]) -> "Judge":
         """The judge for an endpoint's options; the local one if there are none."""
-        try:
-            return cls.model_validate({"endpoint": endpoint or None})
-        except ValidationError as error:
-            raise ConfigError(explain(error, cls)) from None
+        return validated(cls, {"endpoint": endpoint or None})
 
     def check(self) -> None:
         """Refuse now what would fail for every answer: a missing extra or key."""
         if self.endpoint:
             if not find_spec("ragas"):
-                raise MissingExtraError(
-                    "A judge with an endpoint needs ragas. Run pip install '.[ragas]' in kbbench's folder."
-                )
+                raise MissingExtraError(f"A judge with an endpoint needs ragas. {install_extra('ragas')}")
             self.endpoint.key()
 
     def fingerprint(self) -> str:
         """Changes whenever a score might: with a setting, a model, ragas or the judge's own code."""
         self.check()
-        code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
         embedder = self.embedder and self.embedder.fingerprint()
         version = metadata.version("ragas") if self.endpoint else model_revision(ENTAILMENT_MODEL)
-        return digest(self.model_dump(mode="json"), embedder, version, code)
+        return digest(self.model_dump(mode="json"), embedder, version, code_hash(__name__))
 
     def judgement(self, question: str, answer: str, contexts: Sequence[str]) -> Judgement:
         """How far the contexts support the answer. A refusal claims nothing, so here it is wholly faithful."""

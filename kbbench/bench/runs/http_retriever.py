@@ -1,14 +1,14 @@
 """A retriever behind an HTTP endpoint, as a function."""
 
 import json
-import os
-import time
 from typing import Any
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from kbbench.errors import KbbenchError
+from kbbench.model.remote import key_in
+from kbbench.replies import TooLargeError, read_body, retry_after
 
 ATTEMPTS = 3
 RETRIED = (429, 502, 503, 504)
@@ -22,9 +22,8 @@ class HttpRetriever:
     """POSTs `{"query", "roles", "filters", "k"}` and reads `{"passages": [...]}`, or the bare list."""
 
     def __init__(self, url: str, key_variable: str | None, timeout: float) -> None:
-        if key_variable and not os.environ.get(key_variable):
-            raise KbbenchError(f"The endpoint {url} takes its key from {key_variable}, which is not set.")
-        headers = {"Authorization": f"Bearer {os.environ[key_variable].strip()}"} if key_variable else {}
+        key = key_variable and key_in(key_variable, f"The endpoint {url}")
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._url, self._timeout, self._unanswered = url, timeout, 0
         self._client = httpx.Client(headers=headers, timeout=timeout)
 
@@ -39,7 +38,9 @@ class HttpRetriever:
         except httpx.HTTPStatusError as error:
             self._unanswered = self._unanswered + 1 if _busy(error) else 0
             raise KbbenchError(f"{self._url} answered with status {error.response.status_code}.") from None
-        except httpx.HTTPError as error:
+        except TooLargeError as error:
+            raise KbbenchError(f"The reply of {self._url} cannot be used: {error}.") from None
+        except (httpx.HTTPError, TimeoutError) as error:
             self._unanswered += 1
             # Only the type is told, since a message may quote the header that holds the key.
             raise KbbenchError(f"{self._url} did not answer: {type(error).__name__}.") from None
@@ -53,18 +54,10 @@ class HttpRetriever:
             raise KbbenchError(f'{self._url} did not answer with JSON like {{"passages": [{{"text", "source"}}]}}.')
         return passages
 
-    def _post(self, request: dict[str, Any]) -> bytearray:
-        deadline, body = time.monotonic() + self._timeout, bytearray()
+    def _post(self, request: dict[str, Any]) -> bytes:
         with self._client.stream("POST", self._url, json=request) as response:
             response.raise_for_status()
-            # httpx's time-out is for each read, which a reply that trickles never reaches.
-            for piece in response.iter_bytes():
-                body += piece
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("The reply took too long.")
-                if len(body) > MAX_REPLY_BYTES:
-                    raise KbbenchError(f"{self._url} sent over {MAX_REPLY_BYTES >> 20} MB for one query.")
-        return body
+            return read_body(response.iter_bytes(), MAX_REPLY_BYTES, self._timeout)
 
 
 def _busy(error: BaseException) -> bool:
@@ -73,5 +66,7 @@ def _busy(error: BaseException) -> bool:
 
 def _wait(state: RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
-    asked = error.response.headers.get("Retry-After", "") if isinstance(error, httpx.HTTPStatusError) else ""
-    return min(int(asked) if asked.isdecimal() else state.attempt_number, MAX_WAIT_SECONDS)
+    asked = (
+        retry_after(error.response.headers.get("Retry-After", "")) if isinstance(error, httpx.HTTPStatusError) else None
+    )
+    return min(state.attempt_number if asked is None else asked, MAX_WAIT_SECONDS)

@@ -1,18 +1,16 @@
 """Running one variant. Ingest is cached by the knowledge base; what is kept here is only finished results."""
 
 import gzip
-import hashlib
 import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
-import kbbench
 from kbbench.bench.answers.scoring import AnswerScores, score_answer
 from kbbench.bench.dataset import Dataset
 from kbbench.bench.decision.split import sample
@@ -21,6 +19,7 @@ from kbbench.bench.external import ExternalRetriever
 from kbbench.bench.runs.result import AnswerRow, Ingest, Result
 from kbbench.bench.runs.settings import AnswerSettings
 from kbbench.bench.runs.variants import External, Variant
+from kbbench.code_hash import package_hash
 from kbbench.errors import KbbenchError
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.kb.report import SyncReport
@@ -109,7 +108,7 @@ class Trial:
 
     def _content_key(self, pipeline: Pipeline, ingest: Ingest) -> str:
         documents = self.dataset.documents_hash
-        return digest(_code(), documents, pipeline.ingest_fingerprint(), ingest.root, sorted(ingest.failures))
+        return digest(package_hash(), documents, pipeline.ingest_fingerprint(), ingest.root, sorted(ingest.failures))
 
     def _search_key(self, pipeline: Pipeline, ingest: Ingest) -> str:
         stages = (pipeline.retriever, pipeline.reranker, pipeline.hydrator)
@@ -163,12 +162,3 @@ def _answered(base: KnowledgeBase, question: Question, settings: AnswerSettings,
         message = describe(error)
         return AnswerRow(id=question.id, answer=answer, scores=AnswerScores.failure(question, message), error=message)
     return row
-
-
-@cache
-def _code() -> str:
-    """A hash of kbbench itself: a result is never served by other code than computed it."""
-    hashed = hashlib.sha256()
-    for path in sorted(Path(kbbench.__file__).parent.rglob("*.py")):
-        hashed.update(path.read_bytes())
-    return hashed.hexdigest()

@@ -8,13 +8,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from kbbench.bench.scoring.metrics import TOP
 from kbbench.errors import ConfigError
+from kbbench.model.remote import KeyVariable
 from kbbench.model.value import Value
 from kbbench.pipeline import Pipeline
-from kbbench.stage import explain
+from kbbench.validation import validated
 
 MAX_VARIANTS = 1000
 MAX_NAME = 120
@@ -27,7 +28,7 @@ class External(Value):
     python: Callable[..., Iterable[Any]] | str | None = None
     """`module:function`, from the experiment's folder or an installed package; in Python, the function itself."""
     url: str | None = Field(None, pattern=r"^https?://[^@/]+(/|$)")
-    key_variable: str | None = None
+    key_variable: KeyVariable | None = None
     """The environment variable that holds the endpoint's bearer token."""
     timeout: float = Field(30, gt=0)
     k: int = Field(TOP, ge=1)
@@ -98,11 +99,7 @@ def _members(name: str, spec: Any, folder: Path) -> Iterator[tuple[str, Variant]
         spec = {"pipeline": spec.model_dump(mode="json") if isinstance(spec, Pipeline) else str(spec)}
     if not isinstance(spec, Mapping) or sum(bool(spec.get(key)) for key in ("pipeline", "python", "url")) != 1:
         raise ConfigError("expected a pipeline's file, or exactly one of the keys pipeline, python and url.")
-    model = Family if spec.get("pipeline") else External
-    try:
-        family = model.model_validate(spec)
-    except ValidationError as error:
-        raise ConfigError(explain(error, model)) from None
+    family = validated(Family, spec) if spec.get("pipeline") else validated(External, spec)
     if isinstance(family, External):
         yield name, family
         return

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from urllib.parse import urljoin, urlsplit
 
@@ -12,6 +11,7 @@ from protego import Protego
 
 from kbbench.errors import SourceError
 from kbbench.model.encoding import to_text
+from kbbench.replies import TooLargeError, read_body, retry_after
 from kbbench.sources.base import check_size
 from kbbench.sources.crawling.urls import Allowlist, absolute
 
@@ -106,7 +106,7 @@ class Client:
                         body = _self_describing(self._body(response, limit), response) if read else b""
                         return Reply(url, response.status_code, response.headers, body)
                     fault = f"it answered {response.status_code} {response.reason_phrase}"
-                    pause = max(pause, _retry_after(response.headers.get("retry-after", "")))
+                    pause = max(pause, retry_after(response.headers.get("retry-after", "")) or 0)
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
                 fault = f"{type(error).__name__}: {error}"
             finally:
@@ -126,20 +126,19 @@ class Client:
         time.sleep(max(wait, last + self._delay - now, 0))
 
     def _body(self, response: httpx.Response, limit: int) -> bytes:
-        url, body = str(response.url), bytearray()
+        url = str(response.url)
         # Other codings, or two of them, can swell one network read to gigabytes before its size is seen.
         if (coding := response.headers.get("content-encoding", "").lower()) not in ("", "identity", "gzip", "deflate"):
             raise SourceError(f"{url} came in the coding '{coding}', which was not asked for.")
         if (length := response.headers.get("content-length", "")).isdecimal():
             check_size(url, int(length), limit)
         seconds = self._timeout * TIMEOUTS_FOR_A_BODY
-        deadline = time.monotonic() + seconds
-        for piece in response.iter_bytes():
-            body += piece
-            check_size(url, len(body), limit)
-            if time.monotonic() > deadline:
-                raise UnreachableError(f"{url} was still arriving after {seconds:g} seconds. Raise `timeout`.")
-        return bytes(body)
+        try:
+            return read_body(response.iter_bytes(), limit, seconds)
+        except TooLargeError as error:
+            raise SourceError(f"{url} was not downloaded: {error}.") from None
+        except TimeoutError:
+            raise UnreachableError(f"{url} was still arriving after {seconds:g} seconds. Raise `timeout`.") from None
 
 
 def _self_describing(body: bytes, response: httpx.Response) -> bytes:
@@ -149,13 +148,3 @@ def _self_describing(body: bytes, response: httpx.Response) -> bytes:
         return body
     text = to_text(body, declared=charset)
     return body if text == to_text(body, html="html" in media_type) or charset == "utf-8" else text.encode("utf-8-sig")
-
-
-def _retry_after(value: str) -> float:
-    if value.isdecimal():
-        return float(value)
-    moment = parsedate_tz(value)
-    try:
-        return mktime_tz(moment) - time.time() if moment else 0
-    except (ValueError, OverflowError):
-        return 0

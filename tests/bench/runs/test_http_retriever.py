@@ -1,38 +1,24 @@
-import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from kbbench import Experiment
-from tests.support.endpoint import raw, stall, status, trickle
+from kbbench.errors import ConfigError
+from tests.support.endpoint import raw, serve, stall, status, trickle
 from tests.support.gold_sets import careful_oracle
 
 
 @contextmanager
 def retriever(script):
     """A loopback endpoint that gives the scripted replies first, and then right ones."""
-    seen = []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            seen.append(self.headers["Authorization"])
-            reply = json.dumps({"passages": careful_oracle(request["query"], request["roles"])}).encode()
-            (script.pop(0) if script else raw(reply))(self)
+    def right(handler):
+        request = server.requests[-1]
+        raw({"passages": careful_oracle(request["query"], request["roles"])})(handler)
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.closing = threading.Event()
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/search", seen
-        finally:
-            server.closing.set()
-            server.shutdown()
+    with serve() as server:
+        server.script(*script, *[right] * 10)
+        yield f"{server.url}/search", server.requests
 
 
 def run(tiny_set, out, **external):
@@ -44,13 +30,13 @@ def test_an_endpoint_is_one_more_variant_and_its_key_is_written_nowhere(tiny_set
     with retriever([status(429, retry_after=0)]) as (url, seen):
         evaluation = run(tiny_set, tmp_path, url=url, key_variable="SEARCH_KEY")
     assert (evaluation.metrics["page_recall@5"], evaluation.metrics["failed_queries"]) == (1, 0)
-    assert seen == ["Bearer s3cr3t"] * 8
+    assert [request["authorization"] for request in seen] == ["Bearer s3cr3t"] * 8
     assert not any(b"s3cr3t" in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
 
 @pytest.mark.parametrize(
     ("reply", "message"),
-    [(raw(b"<html>"), "did not answer with JSON"), (status(500), "status 500"), (trickle, "ReadTimeout")],
+    [(raw(b"<html>"), "did not answer with JSON"), (status(500), "status 500"), (trickle, "Timeout")],
 )
 def test_a_bad_reply_fails_only_its_own_query(tiny_set, tmp_path, reply, message):
     with retriever([reply]) as (url, _):
@@ -65,3 +51,9 @@ def test_an_endpoint_that_stalls_is_given_up_on(tiny_set, tmp_path):
     assert evaluation.metrics["failed_queries"] == 7
     assert "was not asked" in evaluation.outcomes[-1].error
     assert len(seen) <= 5
+
+
+def test_a_key_in_place_of_its_variable_is_refused_and_not_repeated(tiny_set, tmp_path):
+    with retriever([]) as (url, _), pytest.raises(ConfigError, match="not the key") as refusal:
+        run(tiny_set, tmp_path, url=url, key_variable="sk-s3cr3t")
+    assert "s3cr3t" not in str(refusal.value)

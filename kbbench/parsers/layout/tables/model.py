@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from logging import ERROR
 from typing import Any
 
 from pypdfium2 import PdfDocument
 
 from kbbench.errors import ConfigError
-from kbbench.inference import weights_folder
+from kbbench.inference import quiet_loading, weights_folder
 from kbbench.model.document import Box
 from kbbench.page_images import POINTS_PER_INCH, render
 from kbbench.parsers.layout.geometry import Area, Run, bounds, holds
@@ -92,13 +91,11 @@ class TableModel:
 
 
 @cache
+@quiet_loading()
 def _network(model: str) -> Any:
-    from transformers import AutoConfig, AutoModelForObjectDetection, logging
+    from transformers import AutoConfig, AutoModelForObjectDetection
 
     folder = weights_folder(model)
-    verbosity = logging.get_verbosity()
-    # The published checkpoint has unused counters, which transformers reports as if they were a fault.
-    logging.set_verbosity(ERROR)
     try:
         config = AutoConfig.from_pretrained(folder)
         if not {ROW, COLUMN} <= set((config.id2label or {}).values()):
@@ -111,8 +108,6 @@ def _network(model: str) -> Any:
             f"parser.table_model: '{model}' could not be loaded: {error}. "
             "Use a structure model, such as microsoft/table-transformer-structure-recognition."
         ) from error
-    finally:
-        logging.set_verbosity(verbosity)
 
 
 def _distinct(bands: Sequence[Band]) -> list[Band]:
