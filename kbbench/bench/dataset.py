@@ -8,13 +8,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from kbbench.bench.gold.manifest import DatasetDocument, FileNames, read_about, read_documents
 from kbbench.bench.gold.questions import RECORDS, SHEETS, read_entries
 from kbbench.display.table import Table
 from kbbench.errors import KbbenchError, NotFoundError
 from kbbench.model.question import Question
 from kbbench.model.value import digest
 from kbbench.sources.base import Source
+from kbbench.sources.manifest import (
+    DatasetDocument,
+    FileNames,
+    about_file,
+    dataset_source,
+    listing_file,
+    one_file,
+    read_about,
+    read_documents,
+)
 from kbbench.text.squashing import squash
 
 SHOWN_QUESTIONS = 5
@@ -40,12 +49,11 @@ class Dataset:
                 f"{folder} is not a data set: it {'has no docs/ folder' if folder.is_dir() else 'is not a folder'}. "
                 "Make one with: kbbench gold init FOLDER --documents DOCS --questions SPREADSHEET"
             )
-        about_file = _one_file(folder, "dataset", (".yaml", ".yml"))
-        about = read_about(about_file) if about_file else {}
-        documents = read_documents(folder / "docs", _one_file(folder, "documents", (".jsonl", ".json")))
+        about = read_about(described) if (described := about_file(folder)) else {}
+        documents = read_documents(folder / "docs", listing_file(folder))
         if not documents:
             raise KbbenchError(f"{folder / 'docs'} holds no PDF, HTML, Markdown, text or DOCX file.")
-        file = _one_file(folder, "questions", (*SHEETS, *RECORDS))
+        file = one_file(folder, "questions", (*SHEETS, *RECORDS))
         if not file and not unfinished:
             raise KbbenchError(f"{folder} has no questions.jsonl, questions.csv, questions.xlsx or questions.yaml.")
         entries = read_entries(file).values() if file else ()
@@ -72,8 +80,7 @@ class Dataset:
     @property
     def sources(self) -> list[Source]:
         """What to give to `KnowledgeBase.sync`. It holds no labels."""
-        listed = [document.model_dump() for document in self.documents]
-        return [Source.build({"use": "files", "root": str(self.folder / "docs"), "documents": listed})]
+        return [dataset_source(self.folder, self.documents)]
 
     @cached_property
     def questions_hash(self) -> str:
@@ -100,14 +107,6 @@ class Dataset:
             "Licence": self.licence,
         } | {question.id: question.question for question in self.questions[:SHOWN_QUESTIONS]}
         return Table([self.name, self.description], [row for row in facts.items() if row[1]])._repr_html_()
-
-
-def _one_file(folder: Path, stem: str, suffixes: Iterable[str]) -> Path | None:
-    names = {stem + suffix for suffix in suffixes}
-    found = sorted(path for path in folder.iterdir() if path.name.lower() in names)
-    if len(found) > 1:
-        raise KbbenchError(f"{folder} has {' and '.join(path.name for path in found)}. Keep one, and move the rest.")
-    return found[0] if found else None
 
 
 def _spelt_as(documents: tuple[DatasetDocument, ...], questions: Iterable[Question]) -> tuple[Question, ...]:

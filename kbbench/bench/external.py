@@ -9,13 +9,13 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.manifest import FileNames
 from kbbench.bench.gold.pages import page_texts
 from kbbench.bench.quotes import RUN
 from kbbench.bench.scoring.metrics import TOP
 from kbbench.errors import KbbenchError
 from kbbench.model.formats import format_of
 from kbbench.model.passage import Passage
+from kbbench.sources.manifest import FileNames
 from kbbench.text.squashing import squash
 
 ASKED_FOR = 30

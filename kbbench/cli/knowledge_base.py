@@ -38,8 +38,8 @@ def sync(
 ) -> None:
     """Make a knowledge base match some sources.
 
-    A SOURCE is a folder, a file, a URL, or the YAML file of one source. The base's other sources are left alone.
-    Exits 1 if a document failed, having synced the rest.
+    A SOURCE is a folder, a data set, a file, a URL, or the YAML file of one source. The base's other sources are
+    left alone. Exits 1 if a document failed, having synced the rest.
     """
     from kbbench.sources.resolve import as_source
 

@@ -1,14 +1,16 @@
 """A folder or one file, on this machine or in an object store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from pydantic import Field, JsonValue, field_validator
 
-from kbbench.errors import SourceError
+from kbbench.errors import KbbenchError, SourceError
 from kbbench.sources.base import Entry, Known, Source, refuse_credentials
 from kbbench.sources.local import file_entry, folder_entries
+from kbbench.sources.manifest import DOCS, access_lists
 from kbbench.sources.remote import store_entries
 
 
@@ -50,8 +52,25 @@ class Folder(Source):
         if "://" in self.path:
             yield from store_entries(self.path)
         elif (path := Path(self.path)).is_dir():
-            yield from folder_entries(path, self.follow_links)
+            yield from _restricted(path, folder_entries(path, self.follow_links))
         elif path.exists():
-            yield file_entry(path.name, path)
+            yield from _restricted(path.parent, [file_entry(path.name, path)])
         else:
             raise SourceError(f"There is no folder or file {path}.")
+
+
+def _restricted(root: Path, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """A data set's files keep their access lists, whichever folder or file the source names."""
+
+    @cache
+    def lists_over(folder: Path) -> Mapping[Path, tuple[str, ...]]:
+        above = lists_over(folder.parent) if folder.name else {}
+        try:
+            return {**above, **access_lists(folder.parent)} if folder.name == DOCS else above
+        except (KbbenchError, OSError) as error:
+            raise SourceError(f"It is not known who may read the files in {folder}: {error}") from None
+
+    for entry in entries:
+        path = root / entry.id
+        access = lists_over(path.parent).get(path)
+        yield replace(entry, access=access) if access else entry

@@ -5,12 +5,13 @@ from typing import Any
 
 from kbbench.errors import ConfigError
 from kbbench.sources.base import Source
+from kbbench.sources.manifest import DOCS, dataset_source, is_dataset, listing_file, read_documents
 
 PATH_OPTIONS = ("path", "root")
 
 
 def as_source(value: Source | str | Path, **options: Any) -> Source:
-    """The source that a folder, file, URL or YAML file of one source's options stands for.
+    """The source that a folder, data set, file, URL or YAML file of one source's options stands for.
 
     `options` replace the source's own; one that is None is not given.
     """
@@ -22,6 +23,8 @@ def as_source(value: Source | str | Path, **options: Any) -> Source:
         return Source.build({"use": "web", "url": text, **given})
     if "://" not in text and text.lower().endswith((".yaml", ".yml")):
         return _from_file(Path(text).expanduser(), given)
+    if text and is_dataset(folder := Path(text).expanduser()):
+        return as_source(dataset_source(folder, read_documents(folder / DOCS, listing_file(folder))), **given)
     return Source.build({"use": "folder", "path": text, **given})
 
 

@@ -9,7 +9,7 @@ def test_every_file_is_a_document_and_the_listing_adds_to_it(tmp_path):
         write_pdf(tmp_path / "docs" / name, ["Text"])
     data = labelled(tmp_path, asked("a", 1, document="T"), documents=[{"id": "T", "path": "terms.pdf", "access": "hr"}])
     assert [(each.id, each.access) for each in data.documents] == [("T", ("hr",)), ("sub/b.PDF", ())]
-    assert [(entry.id, entry.access) for entry in data.sources[0].scan({})] == [("T", ("hr",)), ("sub/b.PDF", ())]
+    assert [(entry.id, entry.access) for entry in data.sources[0].scan({})] == [("T", ("hr",)), ("sub/b.PDF", None)]
 
 
 def test_a_name_is_resolved_only_where_it_can_mean_one_document(tmp_path):

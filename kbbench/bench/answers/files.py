@@ -9,10 +9,10 @@ from pydantic import JsonValue
 from kbbench.answerers.citations import is_refusal
 from kbbench.bench.answers.judgement import Sentence
 from kbbench.bench.answers.scoring import Judge
-from kbbench.bench.gold import values
-from kbbench.bench.gold.files import read_json
 from kbbench.endpoint import EndpointError
 from kbbench.errors import KbbenchError
+from kbbench.intake import values
+from kbbench.intake.files import read_json
 from kbbench.model.value import Value
 from kbbench.progress import progress
 

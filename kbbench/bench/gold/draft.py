@@ -9,15 +9,15 @@ from itertools import islice
 from pathlib import Path
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import json_lines
 from kbbench.bench.gold.pages import raw_document
 from kbbench.bench.gold.questions import read_entries
 from kbbench.bench.gold.saving import as_record
-from kbbench.bench.gold.values import text
 from kbbench.bench.gold.wording import differing_words
 from kbbench.bench.quotes import FOUND, RUN, share_found
 from kbbench.endpoint import Endpoint
 from kbbench.errors import KbbenchError, ParseError
+from kbbench.intake.files import json_lines
+from kbbench.intake.values import text
 from kbbench.kb.access import may_read
 from kbbench.model.question import Evidence, Question
 from kbbench.model.value import digest

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kbbench.bench.gold import values
-from kbbench.bench.gold.files import Row, read_json, read_yaml_rows
 from kbbench.bench.gold.sheets import read_csv, read_xlsx
-from kbbench.bench.gold.values import QUESTION_FIELDS, at, text
 from kbbench.errors import KbbenchError
+from kbbench.intake import values
+from kbbench.intake.files import Row, read_json, read_yaml_rows
+from kbbench.intake.values import QUESTION_FIELDS, at, text
 from kbbench.model.question import Evidence, Question
 from kbbench.model.value import digest
 

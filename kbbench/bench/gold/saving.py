@@ -12,12 +12,12 @@ import yaml
 from filelock import FileLock
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import json_lines
-from kbbench.bench.gold.manifest import FileNames
 from kbbench.bench.gold.questions import RECORDS, SHEETS, Entry, read_entries, read_rows
 from kbbench.errors import KbbenchError
+from kbbench.intake.files import json_lines
 from kbbench.model.question import Question
 from kbbench.model.table import spreadsheet_text
+from kbbench.sources.manifest import FileNames
 from kbbench.writing import write_whole
 
 ORIGINALS = "originals"

@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from kbbench.bench.gold.files import MAX_BYTES, Row, read_bytes, read_text
-from kbbench.bench.gold.values import QUESTION_FIELDS, at, text
 from kbbench.errors import KbbenchError
+from kbbench.intake.files import MAX_BYTES, Row, read_bytes, read_text
+from kbbench.intake.values import QUESTION_FIELDS, at, text
 from kbbench.text.squashing import squash
 
 HEADER_WITHIN = 50

@@ -9,13 +9,13 @@ from typing import Any
 import yaml
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import Row, json_lines, read_json
-from kbbench.bench.gold.manifest import FileNames, list_files, read_documents
 from kbbench.bench.gold.questions import read_questions
-from kbbench.bench.gold.values import at, text
 from kbbench.bench.gold.versions import record_versions
 from kbbench.errors import KbbenchError
+from kbbench.intake.files import Row, json_lines, read_json
+from kbbench.intake.values import at, text
 from kbbench.progress import progress
+from kbbench.sources.manifest import DOCS, FileNames, list_files, listing_file, read_documents
 from kbbench.writing import new_folder
 
 FINANCEBENCH_QUESTIONS = "financebench_open_source.jsonl"
@@ -31,8 +31,8 @@ def start(folder: str | Path, documents: str | Path, questions: str | Path | Non
     if questions:
         read_questions(questions)  # An error should name the user's file, not its copy.
     # Documents that come from another data set keep their access lists, or they would become public.
-    listing = documents.resolve().parent / "documents.jsonl"
-    listed = read_documents(documents, listing) if documents.resolve().name == "docs" and listing.is_file() else ()
+    listing = listing_file(documents.resolve().parent) if documents.resolve().name == DOCS else None
+    listed = read_documents(documents, listing) if listing else ()
     with _new_set(folder, {"name": folder.resolve().name}) as draft:
         _copy(documents, files, draft / "docs")
         if listed:

@@ -5,9 +5,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import read_json
 from kbbench.bench.gold.pages import raw_document
 from kbbench.errors import KbbenchError
+from kbbench.intake.files import read_json
 from kbbench.model.formats import format_of
 from kbbench.model.question import Evidence
 from kbbench.writing import write_whole

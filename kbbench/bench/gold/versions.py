@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import Field, TypeAdapter, ValidationError
 
 from kbbench.bench.dataset import Dataset
-from kbbench.bench.gold.files import read_text
 from kbbench.bench.gold.pages import RawDocument, raw_document
 from kbbench.errors import KbbenchError
+from kbbench.intake.files import read_text
 from kbbench.model.question import Evidence
 from kbbench.model.value import Value, digest
 from kbbench.pdf_file import open_pdf

@@ -3,19 +3,22 @@
 import os
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from pydantic import Field, JsonValue
 
-from kbbench.bench.gold import values
-from kbbench.bench.gold.files import read_json, read_yaml_rows
-from kbbench.bench.gold.values import Vocabulary, at, text
 from kbbench.errors import KbbenchError
+from kbbench.intake import values
+from kbbench.intake.files import read_json, read_yaml_rows
+from kbbench.intake.values import Vocabulary, at, text
 from kbbench.model.formats import format_of
 from kbbench.model.question import Evidence
 from kbbench.model.value import Value
 from kbbench.sources.base import is_ignored
+from kbbench.sources.files import Files, ListedFile
 
+DOCS = "docs"
 _ABOUT = Vocabulary(name="", description="", licence="license", labelled_by="labelledby labeledby")
 _DOCUMENT = Vocabulary(id="", path="", title="", metadata="", access="roles")
 
@@ -28,6 +31,46 @@ class DatasetDocument(Value):
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
     access: tuple[str, ...] = ()
     """Any one of these roles may read it; with none it is public."""
+
+
+def one_file(folder: Path, stem: str, suffixes: Iterable[str]) -> Path | None:
+    names = {stem + suffix for suffix in suffixes}
+    found = sorted(path for path in folder.iterdir() if path.name.lower() in names)
+    if len(found) > 1:
+        raise KbbenchError(f"{folder} has {' and '.join(path.name for path in found)}. Keep one, and move the rest.")
+    return found[0] if found else None
+
+
+def about_file(folder: Path) -> Path | None:
+    return one_file(folder, "dataset", (".yaml", ".yml"))
+
+
+def listing_file(folder: Path) -> Path | None:
+    return one_file(folder, "documents", (".jsonl", ".json"))
+
+
+def is_dataset(folder: Path) -> bool:
+    return (folder / DOCS).is_dir() and bool(about_file(folder) or listing_file(folder))
+
+
+def dataset_source(folder: Path, documents: Iterable[DatasetDocument]) -> Files:
+    # An empty access list is left out, or it would overrule one that is given to the whole source.
+    listed = tuple(ListedFile(**document.model_dump(exclude_defaults=True)) for document in documents)
+    return Files(root=folder / DOCS, documents=listed)
+
+
+def access_lists(folder: Path) -> dict[Path, tuple[str, ...]]:
+    """The files that a data set restricts. Only that is read, so a line whose file has gone is no fault."""
+    lists = {}
+    if listing := listing_file(folder):
+        file_names = cache(lambda: FileNames(list_files(folder / DOCS)))
+        for row in read_json(listing):
+            with at(f"{listing}, line {row.line}"):
+                given, _ = _DOCUMENT.split(row.values)
+                if access := values.names(given.get("access")):
+                    name = text(given.get("path")) or text(given.get("id"))
+                    lists[folder / DOCS / file_names().resolve(name)] = access
+    return lists
 
 
 def read_about(path: Path) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Records and values from files as people really save them."""
