@@ -48,7 +48,7 @@ class Lance:
 
         fields = {"id": pa.string(), "document": pa.string(), "readers": pa.list_(pa.string()), "text": pa.string()}
         schema = pa.schema({**fields, "vector": pa.list_(pa.float32(), synthetic.DIMENSIONS)})
-        self._table = lancedb.connect(folder).create_table("rows", schema=schema, exist_ok=True)
+        self._table: Any = lancedb.connect(folder).create_table("rows", schema=schema, exist_ok=True)
         self._approximate = approximate
 
     def add(self, rows: Sequence[Row]) -> None:

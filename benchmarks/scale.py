@@ -7,7 +7,7 @@ chunker and the embedder are synthetic, so the times are those of the cache, the
 import argparse
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,7 +31,7 @@ QUESTIONS = 60
 RECALL_QUESTIONS = 50
 TOP = 10
 ROLE = synthetic.ROLES[0]
-FILTERS = {
+FILTERS: dict[str, Callable[[int], Mapping[str, Any] | None]] = {
     "a role": lambda number: None,
     "a role and half the years": lambda number: {"year": {"gte": 2015 + number % 6, "lt": 2020 + number % 6}},
     "a role and one team in 100": lambda number: {"team": number % synthetic.TEAMS},

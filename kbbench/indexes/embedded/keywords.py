@@ -51,8 +51,8 @@ class KeywordIndex:
                     writer.add_document(searcher.doc(address))
         del searcher
         self._commit()
-        with self._writer() as writer:
-            writer.garbage_collect_files()
+        with self._writer():
+            pass  # Opening one removes the files that no commit names.
 
     def search(self, text: str, scope: Scope, limit: int) -> list[Hit]:
         return self._commit().within(scope).search(terms(text, self._language), limit)
@@ -76,6 +76,8 @@ class KeywordIndex:
         try:
             writer = self._index.writer(num_threads=1)
             try:
+                # A commit that was killed leaves files under the names that the next one will want.
+                writer.garbage_collect_files()
                 yield writer
                 writer.commit()
             finally:

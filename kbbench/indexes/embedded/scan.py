@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import simsimd
@@ -87,8 +87,10 @@ def nearest(layout: Layout, vector: Vectors, scope: Scope, limit: int) -> dict[i
     if len(vector) != layout.vectors.shape[1]:
         raise KbbenchError(OTHER_LENGTH)
     query = vector.astype(np.float16)[np.newaxis]
-    parts = [simsimd.cdist(query, rows, "dot", out_dtype="float32") for rows in _pieces(layout.vectors, slots)]
-    scores = np.concatenate(parts, axis=None)
+    parts: list[Any] = [
+        simsimd.cdist(query, rows, "dot", out_dtype="float32") for rows in _pieces(layout.vectors, slots)
+    ]
+    scores: Vectors = np.concatenate(parts, axis=None)
     best = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit]) if limit < len(slots) else slice(None)
     return dict(zip(slots[best].tolist(), scores[best].tolist(), strict=True))
 
