@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from kbbench import replies
 from kbbench.errors import ConfigError, SourceError
 from kbbench.sources.base import Known
 from kbbench.sources.crawling import client
@@ -26,7 +27,8 @@ def pauses(monkeypatch):
     """The pauses that the crawler takes, on a clock that moves only by them."""
     taken = []
     clock = SimpleNamespace(sleep=taken.append, monotonic=lambda: sum(taken), time=time.time)
-    monkeypatch.setattr(client, "time", clock)
+    for module in (client, replies):
+        monkeypatch.setattr(module, "time", clock)
     return taken
 
 

@@ -10,13 +10,12 @@ with serve(lambda prompt: "A reply.") as server:
 
 import json
 import re
-import threading
 import zlib
 from collections import deque
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
 
 from kbbench.endpoint import Endpoint
+from tests.support.loopback import Handler, Loopback
 
 DIMENSIONS = 64
 
@@ -69,16 +68,15 @@ def hang_up(handler):
     raw(b'{"choices": [', headers={"Content-Length": 1000})(handler)
 
 
-class Server(ThreadingHTTPServer):
+class Server(Loopback):
     """`chat` maps a prompt to a reply or a step, and `embed` a text to its vector. Scripted steps come first."""
 
     def __init__(self, chat, embed):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.chat, self.embed = chat, embed
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.url += "/v1"
         self.requests = []  # Each is the request's JSON, with "path" and "authorization" added.
         self.steps = deque()
-        self.closing = threading.Event()
 
     def script(self, *steps):
         self.steps.extend(says(step) if isinstance(step, str) else step for step in steps)
@@ -106,7 +104,7 @@ class Server(ThreadingHTTPServer):
         return status(404)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request |= {"path": self.path, "authorization": self.headers["Authorization"]}
@@ -114,21 +112,11 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.server.step_for(request)(self)
 
-    def log_message(self, *_):
-        pass
-
 
 def _prompt(request):
     content = request["messages"][-1]["content"]
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
-@contextmanager
 def serve(chat=lambda prompt: "A scripted reply.", embed=word_vector):
-    with Server(chat, embed) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.closing.set()
-            server.shutdown()
+    return Server(chat, embed)

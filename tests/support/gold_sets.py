@@ -7,6 +7,7 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate
 
 from kbbench.resources import shipped
+from tests.support.labelled import write_lines
 
 FACTS = {
     "travel.pdf": [
@@ -42,7 +43,7 @@ def questions():
 
 
 def write_questions(folder, asked):
-    (folder / "questions.jsonl").write_text("".join(json.dumps(question) + "\n" for question in asked))
+    write_lines(folder / "questions.jsonl", asked)
 
 
 def write_set(folder, asked=None):

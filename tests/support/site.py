@@ -1,10 +1,10 @@
 """A real web server on loopback, whose pages a test sets and whose requests it reads."""
 
 import hashlib
-import threading
 from collections.abc import Callable
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
+
+from tests.support.loopback import Handler, Loopback
 
 
 def page(text, *links, head=""):
@@ -16,23 +16,22 @@ def moved(target, status=301):
     return status, {"Location": target}, ""
 
 
-class Site(ThreadingHTTPServer):
+class Site(Loopback):
     """`pages` maps a path to HTML, to (status, headers, body), or to a function of the request that gives either.
 
     The path `*` answers all others. A body may be an iterator of bytes. HTML is served with an ETag.
     """
 
     def __init__(self, pages):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.pages, self.log = pages, []
-        self.url = f"http://127.0.0.1:{self.server_port}"
 
     @property
     def paths(self):
         return [path for path, _ in self.log]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     def do_GET(self):
         reply = self.server.pages.get(self.path) or self.server.pages.get("*") or (404, {}, "")
         reply = reply(self) if isinstance(reply, Callable) else reply
@@ -50,15 +49,6 @@ class _Handler(BaseHTTPRequestHandler):
             for piece in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(piece)
 
-    def log_message(self, *_):
-        pass
 
-
-@contextmanager
 def serve_site(pages):
-    with Site(pages) as site:
-        threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield site
-        finally:
-            site.shutdown()
+    return Site(pages)

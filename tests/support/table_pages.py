@@ -7,8 +7,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from kbbench.model.formats import File
-from kbbench.parsers.base import Parser
+from tests.support.pdfs import read
 
 GRID = ("GRID", (0, 0), (-1, -1), 0.5, "black")
 BOLD_HEADER = ("FONTNAME", (0, 0), (-1, 0), "Helvetica-Bold")
@@ -73,7 +72,7 @@ class Drawing:
 
 
 def parsed(data, **options):
-    return Parser.build({"use": "layout", "ocr": False, **options}).read(File("tables.pdf", "pdf", data))
+    return read(data, **{"ocr": False, **options})
 
 
 def tables_of(data, **options):

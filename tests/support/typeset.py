@@ -5,9 +5,8 @@ import io
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import BaseDocTemplate, Frame, PageBreak, PageTemplate, Paragraph
 
-from kbbench.model.formats import File
-from kbbench.parsers.base import Parser
 from kbbench.structure.sections import Sections
+from tests.support.pdfs import read
 
 WIDTH, HEIGHT, MARGIN = 612, 792, 90
 NEW_PAGE = PageBreak()
@@ -65,7 +64,7 @@ def typeset(story, header=None, footer=None, columns=1, title="", author=""):
 
 
 def recover(pdf, parser="layout", **options):
-    return Sections(**options).recover(Parser.build(parser).read(File("test.pdf", "pdf", pdf)))
+    return Sections(**options).recover(read(pdf, parser))
 
 
 def tree(document):
