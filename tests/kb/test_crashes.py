@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from kbbench.errors import KbbenchError
+from kbbench.indexes.base import Index, Row, Scope
 from kbbench.kb import publisher, sync
 from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.sources.folder import Folder
@@ -93,6 +94,18 @@ def test_ctrl_c_at_any_step_of_writing(base, docs, monkeypatch, rebuild):
         assert held in ([{0}, {1}] if rebuild else [{0}, {1}, {0, 1}])
         assert base.verify() == []
     assert len(rows(base)) >= base.sync(docs).chunks + len(TOPICS) == len(rows(base))
+
+
+def test_a_kill_inside_the_keyword_indexs_commit_does_not_block_the_next(tmp_path):
+    index, ids = Index.build("embedded"), [f"{number:032x}" for number in range(3)]
+    index.open("rows", tmp_path).add([Row(row_id, "a.md", "card", (), "words") for row_id in ids])
+    committed = {path: path.read_bytes() for path in tmp_path.rglob("meta.json")}
+    index.open("rows", tmp_path).delete(ids[:1])
+    # A commit writes its files and then, last of all, this list of them.
+    for path, content in committed.items():
+        path.write_bytes(content)
+    (collection := index.open("rows", tmp_path)).delete(ids[:1])
+    assert collection.count(Scope(layer="card")) == 2
 
 
 @pytest.mark.parametrize("how", ["disk", "limit"])
