@@ -62,11 +62,11 @@ class Endpoint(Value):
     def key(self) -> str:
         return key_in(self.key_variable, f"The endpoint {self.url}") if self.key_variable else "none"
 
-    def chat(self, prompt: str, images: Sequence[bytes] = ()) -> str:
-        """The model's reply to a prompt and any PNG images. Replies are cached; failures are not."""
-        return self.chat_as(str, prompt, images)
+    def chat(self, prompt: str, images: Sequence[bytes] = (), *, cached: bool = True) -> str:
+        """The model's reply to a prompt and any PNG images. A failure is never cached."""
+        return self.chat_as(str, prompt, images, cached=cached)
 
-    def chat_as(self, read: Callable[[str], T], prompt: str, images: Sequence[bytes] = ()) -> T:
+    def chat_as(self, read: Callable[[str], T], prompt: str, images: Sequence[bytes] = (), *, cached: bool = True) -> T:
         """What `read` makes of the reply. One that it refuses with a ValueError is asked for again, and not cached."""
         urls = [f"data:image/png;base64,{base64.b64encode(image).decode()}" for image in images]
         parts = [{"type": "text", "text": prompt}, *({"type": "image_url", "image_url": {"url": url}} for url in urls)]
@@ -86,10 +86,11 @@ class Endpoint(Value):
             read(text)
             return text.encode()
 
+        def ask() -> bytes:
+            return self._call(lambda c: c.chat.completions, request, checked)
+
         key = digest("chat", self.url, self.model, request)
-        return read(
-            default_store().cached(key, lambda: self._call(lambda c: c.chat.completions, request, checked)).decode()
-        )
+        return read((default_store().cached(key, ask) if cached else ask()).decode())
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """A vector for each text, in order, as the server gave it. Embedders cache by string, so this does not."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 BREAK = "\u00ad"
 """Stands for a hyphen and the line break after it, until the whole document is there to decide by."""
@@ -24,8 +25,7 @@ class Spelling:
     """The words of one document, which show how it spells those that a line break has cut."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        text = " ".join(texts).lower()
-        tokens = set(text.split())
+        tokens = set(map(str.lower, set(chain.from_iterable(map(str.split, texts)))))
         self._words = {token.strip(_PUNCTUATION) for token in tokens}
         broken = [match.groups() for token in tokens if BREAK in token for match in _BROKEN.finditer(token)]
         whole = sum(stem + rest in self._words for stem, rest in broken)

@@ -19,7 +19,16 @@ TITLE_WITHIN = 12
 LANGUAGE_SAMPLE = 1500
 SHORTEST_SAMPLE = 40
 """Characters. The language of less is a guess."""
+FEWEST_WORDS = 50
+ENGLISH_SHARE = 0.15
+"""The words below make up about a quarter of English prose, so a text that is mostly in another language has fewer."""
+FOREIGN_LETTERS = 0.005
+"""More letters outside ASCII than names account for."""
 
+_ENGLISH = frozenset(
+    "the of and to that with for by which this these from are be been or our any its not has have were shall such "  # noqa: SIM905
+    "other their it at you".split()
+)
 _JUNK = re.compile(
     r"(?i)^(?:microsoft (?:word|powerpoint|excel)|powerpoint presentation|untitled|unknown|no title|title$|document\d*$"
     r"|slide \d|presentation\d*$|print$|layout \d|admin(?:istrator)?$|user\d*$|owner$|author$|anonymous$|unspecified$)"
@@ -158,7 +167,18 @@ def _language(document: Document) -> str:
     sample = " ".join(text[:300] for text in texts[:: len(texts) // 8 or 1])[:LANGUAGE_SAMPLE]
     if len(sample.encode()) < SHORTEST_SAMPLE or not is_wordy(sample):
         return document.language
+    # The model takes as long to load as a hundred pages take to parse.
+    if _is_plainly_english(sample):
+        return "en"
     import py3langid
 
     code: str = py3langid.classify(sample)[0]
     return code if len(code) == 2 else document.language
+
+
+def _is_plainly_english(sample: str) -> bool:
+    words = [word for word in sample.lower().split() if word[0].isalpha()]
+    foreign = sum(map(str.isalpha, sample)) - sum(map(str.isalpha, sample.encode("ascii", "ignore").decode()))
+    if len(words) < FEWEST_WORDS or foreign > FOREIGN_LETTERS * len(sample):
+        return False
+    return sum(word in _ENGLISH for word in words) >= ENGLISH_SHARE * len(words)

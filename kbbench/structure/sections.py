@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kbbench.model.document import Block, Document
+from kbbench.model.garbage import collection_paused
 from kbbench.structure.base import Structure
 from kbbench.structure.captions import label_captions
 from kbbench.structure.clues import Clues
@@ -52,6 +53,7 @@ class Sections(Structure):
     metadata: bool = True
     """Read the title, author, date and language from the text."""
 
+    @collection_paused()
     def recover(self, document: Document) -> Document:
         blocks = split_plain_pages(document.blocks)
         typography = Typography(blocks)

@@ -55,3 +55,8 @@ def test_a_title_in_the_body_type_is_known_by_the_sentence_that_repeats_it():
 
 def test_the_day_on_which_the_file_was_saved_is_not_its_date():
     assert recover(typeset([bold("Harbour Fees for 1998", 20), prose()])).date == ""
+
+
+def test_an_english_abstract_does_not_make_a_dutch_text_english():
+    dutch = "De haven wordt elk voorjaar gekeurd of hersteld, en de uitkomsten worden in het register gezet. "
+    assert recover(typeset([prose(), *(text(f"{dutch * 2}Deel {i}.") for i in range(5))])).language == "nl"

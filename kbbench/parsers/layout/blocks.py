@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kbbench.model.document import Block, BlockKind, Locator, Style
 from kbbench.model.hyphens import BREAK
@@ -28,7 +29,10 @@ class Underlines:
     def reach(self, line: Line) -> int:
         """How many characters there are up to the end of an underline that opens the line or follows its number."""
         em = line.face.size
-        low, high = (bisect_left(self._rules, (line.baseline + depth * em,)) for depth in (-0.05, 0.33))
+        low = bisect_left(self._rules, (line.baseline - 0.05 * em,))
+        high = bisect_left(self._rules, (line.baseline + 0.33 * em,), low)
+        if low == high:
+            return 0
         under = sorted(rule[1:] for rule in self._rules[low:high] if rule[1] < line.x1 and rule[2] > line.x0)
         # A coloured underline is a link, and one that outruns its text is a border.
         if not under or line.face.color not in BLACK or under[0][0] < line.x0 - em or under[-1][1] > line.x1 + em:
@@ -76,16 +80,15 @@ def block_of(paragraph: Paragraph, place: Locator, underlines: Underlines, footn
     elif BULLET.match(text) or ENUMERATOR.match(text):
         kind = "list_item"
     lead = (_emphasised(lines, starts) or _underlined(lines, starts, underlines)) if paragraph.role == "text" else 0
-    style = Style(
-        size=face.size,
-        font=face.font,
-        bold=face.bold,
-        italic=face.italic,
-        color=face.color,
-        lines=len(lines),
-        lead=min(lead, len(text)),
-    )
+    style = _style(face, len(lines), min(lead, len(text)))
     return Block(kind=kind, text=text, locators=(place,), level=level, style=style)
+
+
+@lru_cache(1024)
+def _style(face: Face, lines: int, lead: int) -> Style:
+    return Style(
+        size=face.size, font=face.font, bold=face.bold, italic=face.italic, color=face.color, lines=lines, lead=lead
+    )
 
 
 def could_be_footnote(paragraph: Paragraph, body: Face) -> bool:
@@ -127,6 +130,8 @@ def _code(lines: list[Line]) -> str:
 
 def _emphasised(lines: list[Line], starts: list[int]) -> int:
     """The length of an opening in bold or italics, which may follow a plain number. None if there is nothing else."""
+    if not any(run.face.bold or run.face.italic for line in lines[:2] for run in line.runs):
+        return 0
     marker, lead, opening = marker_length(lines[0].text), 0, None
     for line, start in zip(lines, starts, strict=True):
         for run, end in zip(line.runs, line.ends, strict=True):

@@ -49,7 +49,8 @@ UNKNOWN_UNMAPPED_SHARE = 0.08
 ACCENTED = re.compile("[À-ÖØ-öø-ÿ]")
 ENOUGH_TO_JUDGE = 200
 WORDLIKE = re.compile(r"[^\w\s]{0,2}(?:[A-Z]?[a-z]+|[A-Z]+|[\d.,:/%-]+)(?:[-'’/][A-Za-z]+)*[.,;:!?)\]\"'”’*%]{0,3}")
-SIGNS = re.compile(r"[!\"#$%&'*+/;<=>?@\\^`-]")
+ALL_BUT_SIGNS = bytes(set(range(128)) - set(b"!\"#$%&'*+/;<=>?@\\^`-"))
+ALL_BUT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 VOWEL_SHARE = 0.2
 """Languages in Latin letters have 30 to 50 per cent vowels; letters swapped at random have fewer."""
 
@@ -61,6 +62,8 @@ def clean(text: str, font: str) -> str:
     elif text.isascii() and text.isprintable():
         return " ".join(text.split()) if "  " in text else text
     elif not UNUSUAL.search(text):
+        if text.isprintable() and "  " not in text:
+            return text.strip()
         return " ".join(text.split())
     if not text.isprintable():
         if not font:
@@ -98,22 +101,24 @@ def is_garbled(text: str, face: Face, unmapped: bool) -> bool:
     if face.math or DINGBATS.search(face.font) or "Symbol" in face.font:
         return False
     sample = text[: 3 * ENOUGH_TO_JUDGE]
-    if len(UNKNOWN.findall(sample)) > (UNKNOWN_UNMAPPED_SHARE if unmapped else UNKNOWN_SHARE) * len(sample):
+    unknown = sample.count("\ufffd") if sample.isprintable() else len(UNKNOWN.findall(sample))
+    if unknown > (UNKNOWN_UNMAPPED_SHARE if unmapped else UNKNOWN_SHARE) * len(sample):
         return True
     # Cyrillic or Greek in a font that claims to be Western.
-    if len(sample) > 20 and not sample.isascii() and 2 * len(ACCENTED.findall(sample)) > len(sample):
+    plain = sample.encode("ascii", "ignore")
+    if len(sample) > max(20, 2 * len(plain)) and 2 * len(ACCENTED.findall(sample)) > len(sample):
         return True
     # A subset font that numbers its glyphs from the first printable code gives mostly punctuation.
-    signs = SIGNS.findall(sample)
+    signs = plain.translate(None, ALL_BUT_SIGNS)
     if unmapped or (len(set(signs)) > 3 and len(signs) > UNKNOWN_SHARE * len(sample) and not face.mono):
         # The codes of a font with no map are often ASCII all the same.
         words = sample.split()
         if 2 * sum(len(word) for word in words if WORDLIKE.fullmatch(word)) < sum(map(len, words)):
             return True
-    letters = re.sub("[^a-z]+", "", sample.lower())
+    letters = plain.translate(None, ALL_BUT_LETTERS)
     if len(letters) < (ENOUGH_TO_JUDGE // 10 if unmapped else ENOUGH_TO_JUDGE) or face.mono:
         return False
-    return sum(map(letters.count, "aeiouy")) < VOWEL_SHARE * len(letters)
+    return len(letters) - len(letters.translate(None, b"aeiouyAEIOUY")) < VOWEL_SHARE * len(letters)
 
 
 def separator(left: str, right: str) -> str:

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbbench.parsers.layout.pdfium import each, function, gather
+from kbbench.parsers.layout.pdfium import column, each, function, gather
 
 LINE_END_HYPHENS = (0x2, 0xFFFE)
 """What PDFium puts for a hyphen at the end of a line."""
 DOUBLE_F = 0.45
 """Against its height, more than one f advances and less than two do."""
+SAME_SIZE = 0.01
+"""In points, how far rounding may part the sizes of one glyph drawn twice."""
 
 
 class Codes(NamedTuple):
@@ -27,7 +29,7 @@ class Codes(NamedTuple):
 def read_codes(page: int, objects: list[int]) -> Codes:
     codes = _codes(page)
     inner = _inside_words(codes)
-    index = np.flatnonzero(~inner & (codes != 32) & (codes != 160) & (codes != 13) & (codes != 10) & (codes != 9))
+    index = (~inner & (codes != 32) & (codes != 160) & (codes != 13) & (codes != 10) & (codes != 9)).nonzero()[0]
     boxes = gather("FPDFText_GetLooseCharBox", np.float32, 4, page, index.tolist())
     boxes[~np.isfinite(boxes)] = 0
     index, boxes = _without_artefacts(codes, index, boxes[:, [0, 3, 2, 1]])
@@ -42,7 +44,7 @@ def _codes(page: int) -> NDArray[np.uint32]:
     if count and function("FPDFText_GetText")(page, 0, count, buffer.ctypes.data) == count + 1:
         codes = buffer[:count].astype(np.uint32)
     else:
-        codes = np.array(each("FPDFText_GetUnicode", page, range(count)), np.uint32)
+        codes = column("FPDFText_GetUnicode", np.uint32, page, range(count))
     for i in np.flatnonzero((codes == LINE_END_HYPHENS[0]) | (codes == LINE_END_HYPHENS[1])).tolist():
         if function("FPDFText_IsHyphen")(page, i) == 1:
             codes[i] = ord("-")
@@ -84,12 +86,13 @@ def _restore_double_f(
     if not len(found):
         return
     at = index[found]
-    generated = np.array(each("FPDFText_IsGenerated", page, (at + 1).tolist())) == 1
+    generated = column("FPDFText_IsGenerated", np.int8, page, (at + 1).tolist()) == 1
     following = at + 1 + generated
     own, after = (gather("FPDFText_GetCharOrigin", np.float64, 2, page, i.tolist())[:, 0] for i in (at, following))
+    wide = np.flatnonzero(after - own > DOUBLE_F * (boxes[found, 3] - boxes[found, 1]))
+    around = (each("FPDFText_GetTextObject", page, i[wide].tolist()) for i in (at - 1, at, following))
     position = 0
-    for i in np.flatnonzero(after - own > DOUBLE_F * (boxes[found, 3] - boxes[found, 1])).tolist():
-        before, glyph, later = each("FPDFText_GetTextObject", page, [int(at[i]) - 1, int(at[i]), int(following[i])])
+    for i, before, glyph, later in zip(wide.tolist(), *around, strict=True):
         if glyph in (before, later):
             continue
         try:
@@ -99,8 +102,8 @@ def _restore_double_f(
         skipped = objects[min(position + 1, len(objects) - 1)]
         if skipped == later:
             continue
-        first, second = gather("FPDFPageObj_GetBounds", np.float32, 4, [glyph, skipped])
-        same_shape = np.allclose(first[2:] - first[:2], second[2:] - second[:2], atol=0.01)
+        first, second = gather("FPDFPageObj_GetBounds", np.float32, 4, [glyph, skipped]).tolist()
+        same_shape = all(abs(first[k + 2] - first[k] - second[k + 2] + second[k]) <= SAME_SIZE for k in (0, 1))
         advance = second[0] - first[0]
         if same_shape and advance > (first[2] - first[0]) / 4:
             codes[at[i]], boxes[found[i], 2] = ord("ﬀ"), second[2]

@@ -1,13 +1,14 @@
 """One page's blocks, in reading order."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 
 from kbbench.model.document import Block, Box
 from kbbench.parsers.layout.blocks import SMALL_PRINT, Underlines, block_of, could_be_footnote
 from kbbench.parsers.layout.figures import find_figures
 from kbbench.parsers.layout.forms import labelled
-from kbbench.parsers.layout.geometry import Area, Face, Run, bounds, holds, turn
+from kbbench.parsers.layout.geometry import Area, Face, Run, bounds, edges, holds, turn
 from kbbench.parsers.layout.hidden import line_numbers
 from kbbench.parsers.layout.lines import Line, is_right_to_left, lines_of, main_face
 from kbbench.parsers.layout.order import MARGIN, Item, regions, split_margins, stretches
@@ -59,12 +60,16 @@ def _solids(sheet: Sheet, body: Face, tables: bool, model: TableModel | None) ->
     solids: list[Item] = []
     taken: set[Run] = set()
 
+    places = cache(lambda: edges(sheet.runs))
+
+    def order_above(box: Box) -> int:
+        """What has no text of its own takes the place in the drawing order of the text that ends just above it."""
+        x0, _, x1, y1 = places()
+        above = ((y1 <= box[3]) & (x0 < box[2]) & (x1 > box[0])).nonzero()[0]
+        return sheet.runs[int(above[y1[above].argmax()])].order if len(above) else 0
+
     def add(block: Block, box: Box, runs: list[Run]) -> None:
-        # With no text of its own, it takes the place in the drawing order of the text that ends just above it.
-        above = (
-            [run for run in sheet.runs if run.y1 <= box[3] and run.x0 < box[2] and run.x1 > box[0]] if not runs else []
-        )
-        order = min(run.order for run in runs) if runs else max(above, key=lambda run: run.y1).order if above else 0
+        order = min(run.order for run in runs) if runs else order_above(box)
         solids.append(Item(*box, order, [], block.model_copy(update={"locators": (sheet.locator(box),)})))
         taken.update(runs)
 
@@ -73,8 +78,7 @@ def _solids(sheet: Sheet, body: Face, tables: bool, model: TableModel | None) ->
         own = [sheet.runs[i] for i in positions]
         add(table, table.locators[0].box or bounds(own), own)
     grids = list(solids)
-    for field in sheet.fields:
-        text, label = labelled(field, sheet.runs)
+    for field, (text, label) in zip(sheet.fields, labelled(sheet.fields, sheet.runs), strict=False):
         own = [label] if label and label not in taken else []
         add(Block(kind="form_field" if field.name else "paragraph", text=text), bounds([field.box, *own]), own)
     if not sheet.recognised and (sheet.drawings.images or sheet.drawings.curves or sheet.drawings.inserts):

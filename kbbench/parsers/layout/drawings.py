@@ -8,7 +8,7 @@ import numpy as np
 from pypdfium2 import raw
 
 from kbbench.parsers.layout.geometry import Area, Fill, Rule
-from kbbench.parsers.layout.pdfium import Floats, colors, each, function, gather, transform
+from kbbench.parsers.layout.pdfium import Floats, colors, column, each, function, gather, transform
 
 RULE_WIDTH = 3.0
 """A bar this thin, in points, is a line."""
@@ -56,7 +56,7 @@ def read_drawings(top: list[int], matrix: Floats) -> Drawings:
 
 
 def _by_kind(objects: list[int], matrix: Floats) -> Iterator[tuple[int, list[int], Floats]]:
-    kinds = np.array(each("FPDFPageObj_GetType", objects))
+    kinds = column("FPDFPageObj_GetType", np.int8, objects)
     for kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING):
         if chosen := [objects[i] for i in np.flatnonzero(kinds == kind).tolist()]:
             yield kind, chosen, matrix

@@ -1,12 +1,13 @@
 """What has been filled in or typed on a page, which a PDF keeps apart from the page's own text."""
 
 import ctypes
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from pypdfium2 import PdfPage, raw
 
-from kbbench.parsers.layout.geometry import Area, Run
+from kbbench.parsers.layout.geometry import Area, Run, edges
 from kbbench.parsers.layout.pdfium import Floats, address, gather, string, transform
 
 BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -63,11 +64,21 @@ def _content(page: PdfPage, annotation: Any) -> tuple[str, str, bool] | None:
     return name, " ".join((", ".join(chosen) or string("FPDFAnnot_GetFormFieldValue", *handles)).split()), False
 
 
-def labelled(field: Field, runs: list[Run]) -> tuple[str, Run | None]:
-    """A field's value with its label, and the run that the label was printed in if that says nothing else."""
+def labelled(fields: list[Field], runs: list[Run]) -> Iterator[tuple[str, Run | None]]:
+    """Each field's value with its label, and the run that the label was printed in if that says nothing else."""
+    words = [run for run in runs if any(map(str.isalpha, run.text))]
+    (x0, y0, x1, y1), em = edges(words), np.array([run.face.size for run in words])
+    left, right, bottom = x0 - LABEL_BESIDE * em, x1 + LABEL_BESIDE * em, y1 + LABEL_ABOVE * em
+    for field in fields:
+        box = field.box
+        near = (left <= box.x1) & (right >= box.x0) & (y0 <= box.y1) & (bottom >= box.y0)
+        yield _with_label(field, [words[i] for i in near.nonzero()[0].tolist()])
+
+
+def _with_label(field: Field, words: list[Run]) -> tuple[str, Run | None]:
     if not field.name:
         return field.value, None
-    box, words = field.box, [run for run in runs if any(map(str.isalpha, run.text))]
+    box = field.box
     level = [run for run in words if run.y0 < box.y1 and run.y1 > box.y0 and box.y0 - run.y0 < 0.7 * (run.y1 - run.y0)]
     before = [
         (box.x0 - run.x1, run) for run in level if run.x0 < box.x0 and box.x0 - run.x1 < LABEL_BESIDE * run.face.size

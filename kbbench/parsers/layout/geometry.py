@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kbbench.model.document import Box
 
@@ -99,8 +100,14 @@ class Run:
 
 
 def bounds(things: Iterable[Placed]) -> Box:
-    lefts, tops, rights, bottoms = zip(*[(each.x0, each.y0, each.x1, each.y1) for each in things], strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    first, *rest = things
+    x0, y0, x1, y1 = first.x0, first.y0, first.x1, first.y1
+    for each in rest:  # Several times faster than calling `min` and `max`.
+        x0 = each.x0 if each.x0 < x0 else x0
+        y0 = each.y0 if each.y0 < y0 else y0
+        x1 = each.x1 if each.x1 > x1 else x1
+        y1 = each.y1 if each.y1 > y1 else y1
+    return x0, y0, x1, y1
 
 
 def area(thing: Placed) -> float:
@@ -112,11 +119,16 @@ def holds(outer: Placed, inner: Placed) -> bool:
     return outer.x0 <= (inner.x0 + inner.x1) / 2 <= outer.x1 and outer.y0 <= (inner.y0 + inner.y1) / 2 <= outer.y1
 
 
+def edges(things: Iterable[Placed]) -> NDArray[np.float64]:
+    """The lefts, tops, rights and bottoms, to ask one question of thousands of things at once."""
+    return np.array([(each.x0, each.y0, each.x1, each.y1) for each in things], float).reshape(-1, 4).T.copy()
+
+
 def held(outers: Sequence[Placed], runs: Sequence[Run]) -> set[Run]:
     """The runs whose middles lie in any of the outer things, of which there may be thousands."""
     if not outers or not runs:
         return set()
-    x0, y0, x1, y1 = np.array([(each.x0, each.y0, each.x1, each.y1) for each in outers]).T.copy()
+    x0, y0, x1, y1 = edges(outers)
     middles = ((run, (run.x0 + run.x1) / 2, (run.y0 + run.y1) / 2) for run in runs)
     return {run for run, x, y in middles if ((x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)).any()}
 
@@ -143,5 +155,6 @@ def rows(runs: Iterable[Run]) -> list[list[Run]]:
             found.append([run])
             baseline, size = run.baseline, own
     for row in found:
-        row.sort(key=attrgetter("x0"))
+        if len(row) > 1:
+            row.sort(key=attrgetter("x0"))
     return found

@@ -6,7 +6,7 @@ type, since some producers make every glyph an object of its own. Pieces that co
 
 import re
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from kbbench.parsers.layout.characters import clean, is_garbled
 from kbbench.parsers.layout.codes import read_codes
 from kbbench.parsers.layout.fonts import font_face
 from kbbench.parsers.layout.geometry import Face, Run, Word
-from kbbench.parsers.layout.pdfium import Floats, colors, each, gather, transform
+from kbbench.parsers.layout.pdfium import Floats, colors, column, each, gather, transform
 
 JUMP = 0.13
 """A step between two glyphs' boxes, as a share of their height, that may be a change of type or place."""
@@ -54,6 +54,8 @@ class _Type(NamedTuple):
     color: NDArray[np.int64]
     mode: NDArray[np.int64]
     angle: Floats
+    follows: NDArray[np.bool_]
+    """Its first glyph has the font, top and bottom of that of the piece before, and so its size and slope."""
 
 
 def upright(crop: tuple[float, float, float, float], rotation: int) -> Floats:
@@ -75,21 +77,22 @@ def read_glyphs(page: int, objects: list[int], crop: tuple[float, float, float, 
         return Glyphs()
     alone = _right_to_left(codes[index])
     starts = _piece_starts(index, boxes, alone, inner[index[:-1] + 1])
-    firsts, ends = index[starts].tolist(), np.append(starts[1:], len(index))
-    pieces = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
-    kind = _types(page, firsts, pieces)
+    firsts, ends = index[starts], np.concatenate((starts[1:], [len(index)]))
+    pieces = _outlines(boxes, starts)
+    kind = _types(page, firsts, pieces, boxes[starts])
 
     quarters = np.rint(kind.angle / 90).astype(int) % 4
     found = Glyphs(rotation=90 * int(np.bincount(quarters, ends - starts).argmax()))
     matrix = upright(crop, found.rotation)
-    origins = gather("FPDFText_GetCharOrigin", np.float64, 2, page, firsts)
+    # Of level text on an upright page only the baseline is wanted, which is that of the piece that it follows.
+    placed = ~(kind.follows & (kind.angle == 0) & (found.rotation == 0))
+    origins = gather("FPDFText_GetCharOrigin", np.float64, 2, page, firsts[placed].tolist())[placed.cumsum() - 1]
     slanted = np.abs((kind.angle + 45) % 90 - 45) > SLANTED_DEGREES
     heads = _run_starts(kind, pieces, origins, np.where(slanted, kind.angle, quarters * 90), alone[starts])
 
-    pieces = transform(pieces, matrix)
-    outlines = np.hstack([np.minimum.reduceat(pieces[:, :2], heads), np.maximum.reduceat(pieces[:, 2:], heads)])
+    outlines = transform(_outlines(pieces, heads), matrix)
     baselines = origins[heads] @ matrix[:2, 1] + matrix[2, 1]
-    begins, stops = index[starts[heads]].tolist(), (index[np.append(starts[heads[1:]], len(index)) - 1] + 1).tolist()
+    begins, stops = firsts[heads].tolist(), (index[np.append(starts[heads[1:]], len(index)) - 1] + 1).tolist()
     text = codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
     tags = each("FPDFPageObj_GetMarkedContentID", kind.objects[heads].tolist()) if tagged else [-1] * len(heads)
     unmapped = each("FPDFText_HasUnicodeMapError", page, begins)
@@ -97,16 +100,9 @@ def read_glyphs(page: int, objects: list[int], crop: tuple[float, float, float, 
     words = partial(_words, text, index, boxes, matrix)
 
     by_font: dict[int, list[tuple[Run, str, int]]] = {}
+    faces, fonts = _faces(kind, heads), kind.font[heads].tolist()
     for order, (begin, stop, box, face, font, baseline) in enumerate(
-        zip(
-            begins,
-            stops,
-            outlines.tolist(),
-            _faces(kind, heads),
-            kind.font[heads].tolist(),
-            baselines.tolist(),
-            strict=True,
-        )
+        zip(begins, stops, outlines.tolist(), faces, fonts, baselines.tolist(), strict=True)
     ):
         source, tag = text[begin:stop], tags[order]
         run = Run(
@@ -138,6 +134,11 @@ def read_glyphs(page: int, objects: list[int], crop: tuple[float, float, float, 
     return found
 
 
+def _outlines(boxes: NDArray[Any], starts: NDArray[np.intp]) -> NDArray[Any]:
+    """The box around each stretch of boxes."""
+    return np.concatenate((np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)), 1)
+
+
 def _right_to_left(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
     return (
         ((codes >= 0x590) & (codes < 0x900))
@@ -149,77 +150,89 @@ def _right_to_left(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
 def _piece_starts(
     index: NDArray[np.intp], boxes: NDArray[Any], alone: NDArray[np.bool_], bridged: NDArray[np.bool_]
 ) -> NDArray[np.intp]:
-    x0, y0, x1, y1 = np.ascontiguousarray(boxes.T)
-    height, width = (y1 - y0)[1:], (x1 - x0)[1:]
-    gap = x0[1:] - x1[:-1]
-    level = (np.abs(np.diff(y0)) < JUMP * height) & (np.abs(np.diff(y1)) < JUMP * height)
-    across = level & (gap < JUMP * height) & (x0[1:] >= x0[:-1])
-    plumb = (np.abs(np.diff(x0)) < JUMP * width) & (np.abs(np.diff(x1)) < JUMP * width)
-    along = plumb & (np.minimum(np.abs(y0[1:] - y1[:-1]), np.abs(y1[1:] - y0[:-1])) < JUMP * width)
-    return np.flatnonzero(
-        np.append(True, ~bridged & ((np.diff(index) > 1) | ~(across | along) | alone[1:] | alone[:-1]))
-    )
+    x0, y0, x1, y1 = edges = np.ascontiguousarray(boxes.T)
+    dx0, dy0, dx1, dy1 = np.abs(edges[:, 1:] - edges[:, :-1])
+    across = (np.maximum(np.maximum(dy0, dy1), x0[1:] - x1[:-1]) < JUMP * (y1 - y0)[1:]) & (x0[1:] >= x0[:-1])
+    drop = np.minimum(np.abs(y0[1:] - y1[:-1]), np.abs(y1[1:] - y0[:-1]))
+    along = np.maximum(np.maximum(dx0, dx1), drop) < JUMP * (x1 - x0)[1:]
+    apart = ~bridged & ((index[1:] - index[:-1] > 1) | ~(across | along) | alone[1:] | alone[:-1])
+    return np.concatenate(([True], apart)).nonzero()[0]
 
 
-def _types(page: int, firsts: list[int], pieces: NDArray[Any]) -> _Type:
-    objects = np.array([found or 0 for found in each("FPDFText_GetTextObject", page, firsts)])
-    new = np.append(True, objects[1:] != objects[:-1])
-    owner, distinct = np.cumsum(new) - 1, objects[new].tolist()
-    glyphs = list(compress(firsts, new.tolist()))
+def _changes(first: NDArray[Any], *others: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where any of the arrays has another value than just before, the start included."""
+    changed = np.empty(len(first), bool)
+    changed[0], changed[1:] = True, first[1:] != first[:-1]
+    for values in others:
+        changed[1:] |= values[1:] != values[:-1]
+    return changed
+
+
+def _sizes_and_angles(page: int, glyphs: list[int]) -> Floats:
     a, b, c, d = gather("FPDFText_GetMatrix", np.float32, 6, page, glyphs)[:, :4].astype(float).T
-    nominal = np.array(each("FPDFText_GetFontSize", page, glyphs))
-    size = np.nan_to_num(np.abs(nominal * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9))[owner]
-    angle = np.nan_to_num(np.degrees(np.arctan2(b, a)) + np.where(nominal < 0, 180, 0))[owner]
-    font = np.array([found or 0 for found in each("FPDFTextObj_GetFont", distinct)])[owner]
-    mode = np.array(each("FPDFTextObj_GetTextRenderMode", distinct))[owner]
+    nominal = column("FPDFText_GetFontSize", np.float64, page, glyphs)
+    size = np.abs(nominal * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
+    both = np.array([size, np.degrees(np.arctan2(b, a)) + 180 * (nominal < 0)])
+    both[~np.isfinite(both)] = 0
+    return both
+
+
+def _types(page: int, firsts: NDArray[np.intp], pieces: NDArray[Any], initials: NDArray[Any]) -> _Type:
+    objects = column("FPDFText_GetTextObject", np.int64, page, firsts.tolist())
+    new = _changes(objects)
+    owner, distinct = new.cumsum() - 1, objects[new].tolist()
+    font = column("FPDFTextObj_GetFont", np.int64, distinct)[owner]
+    mode = column("FPDFTextObj_GetTextRenderMode", np.int64, distinct)[owner]
+    follows = ~_changes(font, initials[:, 1], initials[:, 3])
+    measured = new & ~follows
+    size, angle = _sizes_and_angles(page, firsts[measured].tolist())[:, measured.cumsum() - 1]
     # A bitmap font draws at a scale of its own, so its size is taken from its glyphs.
     height = np.where(np.rint(angle / 90) % 2, pieces[:, 2] - pieces[:, 0], pieces[:, 3] - pieces[:, 1])
     for scaled in set(font[height > 3 * size].tolist()):
         own = font == scaled
         if (ratio := np.percentile(height[own] / np.maximum(size[own], 1e-9), 75)) > 3 and not font_face(scaled).font:
             size[own] *= ratio
-    color = colors("FPDFText_GetFillColor", page, glyphs)[owner]
+    color = colors("FPDFText_GetFillColor", page, firsts[new].tolist())[owner]
     if (outlined := mode == raw.FPDF_TEXTRENDERMODE_STROKE).any():
         color[outlined] = colors("FPDFPageObj_GetStrokeColor", objects[outlined].tolist())
-    return _Type(objects, font, np.maximum(size.round(1), 0.1), color, mode, angle)
+    return _Type(objects, font, np.maximum(size.round(1), 0.1), color, mode, angle, follows)
 
 
 def _run_starts(
     kind: _Type, pieces: NDArray[Any], origins: Floats, angle: Floats, alone: NDArray[np.bool_]
 ) -> NDArray[np.intp]:
-    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    radians = np.radians(angle)
+    cos, sin = np.cos(radians), np.sin(radians)
     middle = ((pieces[:, 0] + pieces[:, 2]) * cos + (pieces[:, 1] + pieces[:, 3]) * sin) / 2
     half = ((pieces[:, 2] - pieces[:, 0]) * np.abs(cos) + (pieces[:, 3] - pieces[:, 1]) * np.abs(sin)) / 2
     em = kind.size[1:]
     gap = ((middle - half)[1:] - (middle + half)[:-1]) / em
     # The upright boxes of sloping glyphs overlap, and so say nothing about small gaps.
-    gap[(angle[1:] % 90 != 0) & (gap > -3 * BACKWARDS) & (gap < 0)] = 0
+    if angle.any():
+        gap[(angle[1:] % 90 != 0) & (gap > -3 * BACKWARDS) & (gap < 0)] = 0
     shift = np.abs(np.diff(origins[:, 1] * cos - origins[:, 0] * sin)) / em
-    apart = (gap > WIDE_GAP) | (gap < -BACKWARDS) | (shift > BASELINE_SHIFT) | alone[1:] | alone[:-1]
-    for values in (kind.font, kind.size, kind.color, kind.mode, np.rint(angle)):
-        apart |= values[1:] != values[:-1]
-    return np.flatnonzero(np.append(True, apart))
+    apart = _changes(kind.font, kind.size, kind.color, kind.mode, np.rint(angle))
+    apart[1:] |= (gap > WIDE_GAP) | (gap < -BACKWARDS) | (shift > BASELINE_SHIFT) | alone[1:] | alone[:-1]
+    return apart.nonzero()[0]
 
 
 def _faces(kind: _Type, heads: NDArray[np.intp]) -> list[Face]:
     keys = list(zip(*(values[heads].tolist() for values in (kind.font, kind.size, kind.color, kind.mode)), strict=True))
     fonts = {font: font_face(font) for font in {key[0] for key in keys}}
-    faces = {
-        (font, size, color, mode): fonts[font]._replace(
-            size=size, color=f"#{color >> 8:06x}", bold=fonts[font].bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        )
-        for font, size, color, mode in set(keys)
-    }
-    return [faces[key] for key in keys]
+    return [_face(fonts[font], size, color, mode) for font, size, color, mode in keys]
+
+
+@lru_cache(1024)
+def _face(font: Face, size: float, color: int, mode: int) -> Face:
+    bold = font.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+    return font._replace(size=size, color=f"#{color >> 8:06x}", bold=bold)
 
 
 def _words(
     text: str, index: NDArray[np.intp], boxes: NDArray[Any], matrix: Floats, begin: int, stop: int, font: str
 ) -> list[Word]:
     matches = list(re.finditer(r"[^ \xa0\r\n\t]+", text[begin:stop]))
-    first, last = np.searchsorted(index, (begin, stop))
-    starts = np.minimum(np.searchsorted(index, [begin + match.start() for match in matches]), last - 1) - first
-    own = boxes[first:last]
-    outlines = np.hstack([np.minimum.reduceat(own[:, :2], starts), np.maximum.reduceat(own[:, 2:], starts)])
+    first, last, *starts = index.searchsorted([begin, stop, *(begin + match.start() for match in matches)]).tolist()
+    outlines = _outlines(boxes[first:last], np.array([min(start, last - 1) - first for start in starts], np.intp))
     placed = zip(matches, transform(outlines, matrix).tolist(), strict=True)
     return [Word(word, *box) for match, box in placed if (word := clean(match[0], font))]

@@ -1,12 +1,13 @@
 """Text that is on a page but is no part of what it says: unseen text, watermarks and line numbers."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from itertools import pairwise
 
 from PIL.Image import Image
 
 from kbbench.parsers.layout.drawings import WHITE, Drawings
-from kbbench.parsers.layout.geometry import Area, Placed, Run, held
+from kbbench.parsers.layout.geometry import Area, Placed, Run, edges, held
 from kbbench.parsers.layout.glyphs import Glyphs
 
 WATERMARK_SIZE = 24
@@ -26,8 +27,7 @@ def hidden_runs(
     glyphs: Glyphs, drawings: Drawings, page: Area, recognised: bool, picture: Callable[[], Image]
 ) -> set[Run]:
     """`recognised`: the invisible text is a scan's text layer. `picture` draws the page, which is seldom needed."""
-    hidden, white, unpainted = set(), [], []
-    small = [run for run in glyphs.runs if run.face.size < BODY_SIZE]
+    hidden, white, unpainted, faint = set(), [], [], []
     for run in glyphs.runs:
         size = run.face.size
         if run.x1 < 0 or run.y1 < 0 or run.x0 > page.x1 or run.y0 > page.y1:
@@ -39,10 +39,13 @@ def hidden_runs(
         elif run in glyphs.diagonal:
             if size >= WATERMARK_SIZE or min(run.x1 - run.x0, run.y1 - run.y0) > WATERMARK_REACH * page.x1:
                 hidden.add(run)
-        elif size >= WATERMARK_SIZE and _is_faint(run, glyphs) and _lies_under(run, small):
-            hidden.add(run)
+        elif size >= WATERMARK_SIZE and _is_faint(run, glyphs):
+            faint.append(run)
         elif run.face.color == WHITE:
             white.append(run)
+    if faint:
+        hidden |= _lying_under(faint, [run for run in glyphs.runs if run.face.size < BODY_SIZE])
+        white += [run for run in faint if run.face.color == WHITE and run not in hidden]
     if not recognised:
         hidden |= set(unpainted) - held(drawings.images, unpainted)
     return hidden.union(_on_white(white, drawings, picture)) if white else hidden
@@ -52,10 +55,17 @@ def _is_faint(run: Run, glyphs: Glyphs) -> bool:
     return run in glyphs.translucent or PALE <= min(bytes.fromhex(run.face.color[1:])) < PAPER
 
 
-def _lies_under(run: Run, text: list[Run]) -> bool:
+def _lying_under(runs: list[Run], text: list[Run]) -> set[Run]:
     """A pale title has room of its own; a watermark has the page's text printed over it."""
-    top = run.baseline - CAPITAL_HEIGHT * run.face.size
-    return any(top < other.baseline < run.baseline and other.x0 < run.x1 and other.x1 > run.x0 for other in text)
+    text = sorted(text, key=lambda other: other.baseline)
+    baselines, (x0, _, x1, _) = [other.baseline for other in text], edges(text)
+
+    def lies_under(run: Run) -> bool:
+        top = run.baseline - CAPITAL_HEIGHT * run.face.size
+        level = slice(bisect_right(baselines, top), bisect_left(baselines, run.baseline))
+        return bool(((x0[level] < run.x1) & (x1[level] > run.x0)).any())
+
+    return set(filter(lies_under, runs))
 
 
 def _on_white(runs: list[Run], drawings: Drawings, picture: Callable[[], Image]) -> set[Run]:

@@ -45,7 +45,10 @@ def main_face(runs: Iterable[Run]) -> Face:
 
 
 def is_right_to_left(runs: list[Run]) -> bool:
-    own = sum(len(run.text) for run in runs if not run.text.isascii() and RIGHT_TO_LEFT.search(run.text))
+    own = 0
+    for run in runs:
+        if not run.text.isascii() and RIGHT_TO_LEFT.search(run.text):
+            own += len(run.text)
     return bool(own) and 2 * own > sum(len(run.text) for run in runs)
 
 
@@ -53,8 +56,8 @@ def line_of(runs: list[Run]) -> Line:
     """From the runs of one row, left to right."""
     leftwards, first = is_right_to_left(runs), runs[0]
     if len(runs) == 1:
-        box = first.x0, first.y0, first.x1, first.y1
-        return Line(runs, first.text, [len(first.text)], *box, first.baseline, first.face, False, leftwards)
+        x0, y0, x1, y1 = first.x0, first.y0, first.x1, first.y1
+        return Line(runs, first.text, [len(first.text)], x0, y0, x1, y1, first.baseline, first.face, False, leftwards)
     face = main_face(runs)
     baseline = next(run.baseline for run in runs if run.face == face)
     marked = first.face.size < SCRIPT_SIZE * face.size and baseline - first.baseline > RAISED * face.size

@@ -29,8 +29,10 @@ def mend(runs: list[Run]) -> list[Run]:
     """The runs of one page, still in the order in which they are drawn."""
     _turn_vertical_writing(runs)
     kept = [run for run in runs if run.rotation]
-    for row in rows(_attach_scripts([run for run in runs if not run.rotation])):
-        if any(not run.text.isascii() and RIGHT_TO_LEFT.search(run.text) for run in row):
+    level = _attach_scripts([run for run in runs if not run.rotation])
+    leftwards = {run for run in level if not run.text.isascii() and RIGHT_TO_LEFT.search(run.text)}
+    for row in rows(level):
+        if leftwards and not leftwards.isdisjoint(row):
             kept += _logical(row)
         else:
             kept += _once(row) if len(row) > 1 else row
@@ -125,7 +127,7 @@ def _once(row: list[Run]) -> list[Run]:
     kept = row[:1]
     for run in row[1:]:
         last = kept[-1]
-        overlap = min(last.x1, run.x1) - run.x0
+        overlap = min(last.x1, run.x1) - run.x0 if last.x1 > run.x0 else 0
         if overlap > 0 and overlap > 0.7 * (run.x1 - run.x0) and run.text in last.text:
             continue
         if overlap > 0 and overlap > 0.7 * (last.x1 - last.x0) and last.text in run.text:

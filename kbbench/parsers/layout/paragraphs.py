@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from typing import Literal
 
 from kbbench.parsers.layout.characters import UNSPACED
@@ -34,6 +35,8 @@ PROSE_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 CODE_SIGNS = re.compile(r"[{}=<>\[\]\\|#]|\w_\w|\w\(|;$")
 CODE_SIGN_SHARE = 0.01
 """A typewritten page has fewer of them for its length than any program."""
+
+_right_edge = attrgetter("x1")
 
 Role = Literal["text", "code", "formula"]
 
@@ -117,14 +120,16 @@ def _is_full(upper: Line, lower: Line, nearby: list[Line], width: float) -> bool
     if upper.right_to_left:
         room = upper.x0 - min(line.x0 for line in nearby)
     else:
-        room = max(line.x1 for line in nearby) - upper.x1
+        room = max(map(_right_edge, nearby)) - upper.x1
     word = 2 if UNSPACED.match(lower.text) else len(lower.text.split(" ", 1)[0])
     return room < 1.2 * (word + 2) * (lower.x1 - lower.x0) / len(lower.text) + upper.face.size / 2
 
 
 def _continues(paragraph: Paragraph, line: Line, role: Role, tag: Tag | None, full: bool, setting: Setting) -> bool:
     upper = paragraph.lines[-1]
-    small, large = sorted((upper.face.size, line.face.size))
+    small, large = upper.face.size, line.face.size
+    if small > large:
+        small, large = large, small
     step = line.baseline - upper.baseline
     if paragraph.role == "formula":
         return step < 2 * large and (role == "formula" or (step < large and len(PROSE_WORD.findall(line.text)) < 2))

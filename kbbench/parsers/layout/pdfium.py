@@ -8,7 +8,7 @@ import ctypes
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice, repeat
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,10 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 Floats = NDArray[np.float64]
-BATCH = 2048
+BATCH = 256
+"""Few enough calls for the pointers that they write through to stay in the processor's cache."""
+_pointer = ctypes.c_void_p.from_param
+_CHANNELS = np.array([1 << 24, 1 << 16, 1 << 8, 1])
 
 
 def address(handle: Any) -> int:
@@ -28,22 +31,30 @@ def function(name: str) -> Any:
     """A function of PDFium that takes and gives addresses where its declaration has pointers."""
     declared = getattr(raw, name)
     types = [ctypes.c_void_p if hasattr(kind, "contents") else kind for kind in (declared.restype, *declared.argtypes)]
-    return ctypes.PYFUNCTYPE(*types)(address(declared))
+    result = ctypes.c_size_t if types[0] is ctypes.c_void_p else types[0]  # So that null is 0 rather than None.
+    return ctypes.PYFUNCTYPE(result, *types[1:])(address(declared))
 
 
 def each(name: str, *arguments: int | Sequence[int]) -> list[Any]:
     """The result of one call for each element of the argument that is not a single number."""
-    if len(arguments) == 1:
-        return list(map(function(name), *_columns(arguments, ())))
+    return list(_results(name, arguments))
+
+
+def column(name: str, dtype: type[np.generic], *arguments: int | Sequence[int]) -> NDArray[Any]:
+    """As `each`, in an array."""
+    return np.fromiter(_results(name, arguments), dtype)
+
+
+def _results(name: str, arguments: Sequence[int | Sequence[int]]) -> Iterator[Any]:
     call, pointers = _unchecked(name)
-    return list(map(call, *_columns(arguments, pointers)))
+    return map(call, *_columns(arguments, pointers))
 
 
 def gather(name: str, dtype: type[np.generic], width: int, *arguments: int | Sequence[int]) -> NDArray[Any]:
     """A row for each call of a function that writes `width` numbers, to one struct or through a pointer each."""
     call, pointers = _unchecked(name)
     count = next(len(argument) for argument in arguments if not isinstance(argument, int))
-    scratch, targets = _scratch(np.dtype(dtype), width, len(pointers) - len(arguments))
+    scratch, targets = _scratch(dtype, width, len(pointers) - len(arguments))
     table, columns = np.empty((count, width), dtype), _columns(arguments, pointers)
     for start in range(0, count, BATCH):
         size = min(BATCH, count - start)
@@ -63,7 +74,7 @@ def _unchecked(name: str) -> tuple[Callable[..., Any], tuple[bool, ...]]:
 
 
 @cache
-def _scratch(dtype: np.dtype[Any], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
+def _scratch(dtype: type[np.generic], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
     """Room for a batch of results, and pointers into it. Whoever has a document open has PDFium, and so this, alone."""
     table = np.zeros((BATCH, width), dtype)
     memory, cell = ctypes.c_char.from_buffer(table.data), table.itemsize
@@ -72,11 +83,11 @@ def _scratch(dtype: np.dtype[Any], width: int, pointers: int) -> tuple[NDArray[A
 
 def _columns(arguments: Sequence[int | Sequence[int]], pointers: Sequence[bool]) -> list[Iterator[Any]]:
     columns: list[Iterator[Any]] = []
-    for argument, pointer in zip(arguments, chain(pointers, repeat(False)), strict=False):
+    for argument, pointer in zip(arguments, pointers, strict=False):
         if isinstance(argument, int):
-            columns.append(repeat(ctypes.byref(ctypes.c_char.from_address(argument)) if pointer else argument))
+            columns.append(repeat(_pointer(argument) if pointer else argument))
         else:
-            columns.append(map(ctypes.c_void_p, argument) if pointer else iter(argument))
+            columns.append(map(_pointer, argument) if pointer else iter(argument))
     return columns
 
 
@@ -90,7 +101,7 @@ def string(name: str, *handles: int, encoding: str = "utf-16-le") -> str:
 
 def colors(name: str, *arguments: int | Sequence[int]) -> NDArray[np.int64]:
     """Each object's or glyph's colour as 0xRRGGBBAA."""
-    packed: NDArray[np.int64] = gather(name, np.uint32, 4, *arguments) @ np.array([1 << 24, 1 << 16, 1 << 8, 1])
+    packed: NDArray[np.int64] = gather(name, np.uint32, 4, *arguments) @ _CHANNELS
     return packed
 
 

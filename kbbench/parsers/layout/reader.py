@@ -1,8 +1,6 @@
 """A whole PDF, one page at a time."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
@@ -10,6 +8,7 @@ from pypdfium2 import PdfDocument, PdfiumError, raw
 from kbbench.errors import ParseError
 from kbbench.model.document import Block, Document, Page, PageStatus
 from kbbench.model.formats import File
+from kbbench.model.garbage import collection_paused
 from kbbench.model.hyphens import BREAK, Spelling
 from kbbench.parsers.declared import declared
 from kbbench.parsers.layout.composition import compose
@@ -36,13 +35,14 @@ def read_pdf(file: File, options: "LayoutParser") -> Document:
     with (
         open_pdf(file.data, file.password) as pdf,
         progress(f"Pages of {file.name}", len(pdf)) as advance,
-        _gc_paused(),
+        collection_paused(),
     ):
         if len(pdf) == 1 and pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             raise ParseError("it is an XFA form, whose one page is only a notice; print it to a PDF from Adobe Reader")
         pdf.init_forms()
         for number in range(1, len(pdf) + 1):
-            page, found = _read_page(pdf, number, options, tagged=declares_headings or number <= FRONT_MATTER)
+            tagged = declares_headings or number <= FRONT_MATTER
+            page, found = _read_page(pdf, number, options, tagged, private=file.password is not None)
             pages.append(page)
             blocks += found
             declares_headings = declares_headings or any(block.level for block in found)
@@ -54,19 +54,10 @@ def read_pdf(file: File, options: "LayoutParser") -> Document:
         return declared(pdf).model_copy(update={"blocks": _rejoined(blocks), "pages": tuple(pages)})
 
 
-@contextmanager
-def _gc_paused() -> Iterator[None]:
-    """A page makes thousands of short-lived objects, which set off full collections that find nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser", tagged: bool = True) -> tuple[Page, list[Block]]:
+def _read_page(
+    pdf: PdfDocument, number: int, options: "LayoutParser", tagged: bool, private: bool = False
+) -> tuple[Page, list[Block]]:
+    """`private`: a password protects the file, so a vision model's replies are not left readable in the cache."""
     page = Page(number=number, label=page_label(pdf, number), status="unread", lane="damaged")
     try:
         sheet = read_sheet(pdf, number, tagged)
@@ -88,12 +79,14 @@ def _read_page(pdf: PdfDocument, number: int, options: "LayoutParser", tagged: b
         status = "ocr"
     elif options.ocr and confidence is None and lane == "scanned" and sheet.runs:
         status, lane = "text", "digital"  # Its picture holds no text.
-    elif options.vision and (transcript := transcribe(options.vision, pdf, number)):
+    elif options.vision and (transcript := transcribe(options.vision, pdf, number, private)):
         status, lane, blocks = "ocr", "vision", transcript
     else:
         status = "unread"
     if endpoint := options.describe_figures:
-        blocks = [described(endpoint, pdf, number, block) if block.kind == "figure" else block for block in blocks]
+        blocks = [
+            described(endpoint, pdf, number, block, private) if block.kind == "figure" else block for block in blocks
+        ]
     width, height = (sheet.height, sheet.width) if sheet.rotation % 180 else (sheet.width, sheet.height)
     facts = {"status": status, "lane": lane, "confidence": confidence, "width": width, "height": height}
     return page.model_copy(update=facts), blocks

@@ -18,14 +18,14 @@ DESCRIBE = (
 )
 
 
-def transcribe(endpoint: Endpoint, pdf: PdfDocument, number: int) -> list[Block]:
-    reply = endpoint.chat(TRANSCRIBE, [png(render(pdf, number, DPI))]).strip()
+def transcribe(endpoint: Endpoint, pdf: PdfDocument, number: int, private: bool) -> list[Block]:
+    reply = endpoint.chat(TRANSCRIBE, [png(render(pdf, number, DPI))], cached=not private).strip()
     parts = [] if reply.rstrip(".") == NOTHING else reply.split("\n\n")
     return [
         Block(kind="paragraph", text=part.strip(), locators=(Locator(page=number),)) for part in parts if part.strip()
     ]
 
 
-def described(endpoint: Endpoint, pdf: PdfDocument, number: int, figure: Block) -> Block:
+def described(endpoint: Endpoint, pdf: PdfDocument, number: int, figure: Block, private: bool) -> Block:
     picture = png(render(pdf, number, DPI, figure.locators[0].box))
-    return figure.model_copy(update={"description": endpoint.chat(DESCRIBE, [picture]).strip()})
+    return figure.model_copy(update={"description": endpoint.chat(DESCRIBE, [picture], cached=not private).strip()})

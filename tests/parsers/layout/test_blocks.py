@@ -1,8 +1,12 @@
+from pathlib import Path
 from shutil import which
 
+import matplotlib
 import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 
 from tests.support.pdfs import HARBOUR, HEIGHT, ORCHARD, Pdf, body, read
 
@@ -121,3 +125,21 @@ def test_a_browsers_tagged_pdf_gives_declared_headings():
         data = tab.pdf(tagged=True)
     found = [(block.text, block.level) for block in read(data).blocks]
     assert found == [("Harbour", 1), (HARBOUR, None), ("Orchard", 3), (ORCHARD, None)]
+
+
+def test_a_displayed_formula_is_a_block_and_a_symbol_in_a_sentence_is_not():
+    pdfmetrics.registerFont(TTFont("cmmi10", Path(matplotlib.get_data_path(), "fonts/ttf/cmmi10.ttf")))
+    page = Pdf().prose(72, 200, HARBOUR)
+    page.spans(250, 260, ("F", "cmmi10", 10, 0), (" = ", PLAIN, 10, 0), ("ma", "cmmi10", 10, 0)).text(520, 260, "(1)")
+    page.spans(72, 300, ("The mass ", PLAIN, 10, 0), ("m", "cmmi10", 10, 0), (" is that of the hull.", PLAIN, 10, 0))
+    document = read(page)
+    assert body(document) == [HARBOUR, "F = ma (1)", "The mass m is that of the hull."]
+    assert kinds(document) == ["paragraph", "formula", "paragraph"]
+
+
+def test_each_of_many_fields_finds_its_own_label():
+    page, places = Pdf(), [(40 + 135 * (i // 60), 60 + 11 * (i % 60)) for i in range(240)]
+    for i, (x, y) in enumerate(places):
+        page.text(x, y, f"Berth {i}:", size=6)
+        page.canvas.acroForm.textfield(name=f"f{i}", value=f"v{i}", x=x + 35, y=HEIGHT - y - 2, width=30, height=8)
+    assert sorted(body(read(page, tables=False))) == sorted(f"Berth {i}: v{i}" for i in range(240))

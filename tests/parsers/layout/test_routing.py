@@ -1,3 +1,5 @@
+import io
+
 import pytest
 from PIL import Image, ImageFilter
 from pypdf.generic import DecodedStreamObject, NameObject
@@ -97,3 +99,20 @@ def test_a_figures_description_is_kept_apart_from_its_text():
     with serve(chat=lambda prompt: "A dark disc.") as server:
         figure = read(page, describe_figures=server.options()).blocks[-1]
     assert (figure.kind, figure.text, figure.description) == ("figure", "", "A dark disc.")
+
+
+@pytest.mark.parametrize(("password", "requests"), [(None, 2), ("secret", 4)])
+def test_a_vision_models_replies_are_cached_unless_the_file_is_locked(password, requests):
+    def prepare(writer):
+        writer.append(io.BytesIO(scan(LETTER).data()))
+        if password:
+            writer.encrypt(password)
+
+    data = edited(Pdf().prose(72, 200, HARBOUR).picture(photograph(), 72, 300, 200, 200).data(), prepare)
+    with serve(chat=lambda prompt: "We sail at dawn.") as server:
+        for _ in range(2):
+            document = read(
+                data, password=password, ocr=False, vision=server.options(), describe_figures=server.options()
+            )
+        assert len(server.prompts) == requests
+    assert [block.description or block.text for block in document.blocks[1:]] == ["We sail at dawn."] * 2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Self
 
@@ -35,8 +36,6 @@ _CLOSES = re.compile(r"\)?%\)?|\)|\) %|[*†‡¹²³⁰-⁹⁽⁾]+")
 _NOTE = re.compile(r"(?:\([a-z1-9]\),? ?)+")
 _BULLET = re.compile(r"[•·▪■□●○◦‣►▶➢✓❖♦◆§o\ue000-\uf8ff]")
 _LEADER = re.compile(r"(?: ?[.…·_]){4,}|…{2,}|[-=]{4,}")
-_LEADER_HINTS = ("..", ". .", "…", "__", "--", "==")
-"""Far cheaper to look for than the pattern."""
 _TWO_AMOUNTS = re.compile(r"[\d)%—] +[-–−($€£]*[\d.—]|\S +[$€£]$|  ")
 _GROUPED_BY_SPACES = re.compile(r"[-–−(]?\d{1,3}(?: \d{3})+(?:[.,]\d+)?\)?")
 
@@ -110,11 +109,13 @@ class Line:
         return (self.y0 + self.y1) / 2
 
 
+@lru_cache(4096)
 def is_number(text: str) -> bool:
     """A number, or a dash or "n/a" that stands for one."""
     return len(text) < 32 and _NUMBER.fullmatch(text) is not None
 
 
+@lru_cache(4096)
 def is_amount(text: str) -> bool:
     """A number that would not head a column."""
     return is_number(text) and not _YEAR.fullmatch(text) and text not in ("#", "(%)")
@@ -133,7 +134,11 @@ def lines_of(runs: Iterable[Run], down: Segments | None = None) -> list[Line]:
     longest = 0
     for run in sorted(runs, key=lambda run: run.y0 + run.y1):
         line = lines[-1] if lines else None
-        if line and min(line.y1, run.y1) - max(line.y0, run.y0) > 0.6 * min(line.y1 - line.y0, run.y1 - run.y0):
+        if (
+            line
+            and run.y0 <= line.y1
+            and min(line.y1, run.y1) - max(line.y0, run.y0) > 0.6 * min(line.y1 - line.y0, run.y1 - run.y0)
+        ):
             line.runs.append(run)
             if len(run.text) > longest:
                 line.y0, line.y1, longest = run.y0, run.y1, len(run.text)
@@ -141,7 +146,8 @@ def lines_of(runs: Iterable[Run], down: Segments | None = None) -> list[Line]:
             lines.append(Line([run], run.y0, run.y1, []))
             longest = len(run.text)
     for line in lines:
-        line.runs.sort(key=lambda run: run.x0)
+        if len(line.runs) > 1:
+            line.runs.sort(key=lambda run: run.x0)
         _phrase(line, down if down and down.all else None)
     return lines
 
@@ -178,7 +184,9 @@ def _pieces(line: Line) -> Iterator[Run]:
     """A line's runs without dot leaders, and cut into words where one may hold several cells."""
     for run in line.runs:
         text = run.text
-        if any(map(text.__contains__, _LEADER_HINTS)) and _LEADER.search(text):
+        # These are far cheaper to look for than the pattern.
+        hinted = ".." in text or ". ." in text or "…" in text or "__" in text or "--" in text or "==" in text
+        if hinted and _LEADER.search(text):
             line.has_leader = line.has_leader or "." in text or "…" in text
             yield from _without_leader(run)
         elif line.has_leader and not text.strip(". "):
