@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbbench.errors import KbbenchError
+from kbbench.model.value import digest
 from kbbench.stage import Stage
-from kbbench.store import default_store
+from kbbench.store import cache_folder, default_store
 from kbbench.tokens import Tokens
 
 Role = Literal["query", "passage"]
@@ -55,6 +56,7 @@ class Embedder(Stage):
         for start in range(0, len(missing), SAVE_EVERY):
             batch = dict(missing[start : start + SAVE_EVERY])
             vectors = self._unit((encode or self.encode)(list(batch.values()), role))
+            self._check_length(vectors.shape[1])
             fresh = {key: vector.tobytes() for key, vector in zip(batch, vectors, strict=True)}
             store.put_many(fresh)
             found |= fresh
@@ -66,6 +68,15 @@ class Embedder(Stage):
         """The mean cosine between questions and passages that have nothing to do with each other."""
         questions, passages = self.embed(_ANY_QUESTIONS, "query"), self.embed(_ANY_PASSAGES, "passage")
         return min(float(np.mean(questions @ passages.T)), 0.99)
+
+    def _check_length(self, length: int) -> None:
+        """Another model's vectors, once cached under this one's name, would outlast the fault that gave them."""
+        usual = int(default_store().cached(digest("vector length", self.fingerprint()), lambda: b"%d" % length))
+        if length != usual:
+            raise KbbenchError(
+                f"The embedder '{self.name}' gave vectors of {length} numbers, where it has given {usual}. If another "
+                f"model now serves under its name, give that one's name, or delete the cache in {cache_folder()}."
+            )
 
     def _unit(self, vectors: Vectors) -> Vectors:
         vectors = np.asarray(vectors, np.float32)
