@@ -17,6 +17,7 @@ from kbbench.bench.scoring.causes import Cause, diagnose, survey
 from kbbench.bench.scoring.metrics import QUALITY, TOP, enough_to_score, score, token_count
 from kbbench.display.table import Table
 from kbbench.errors import KbbenchError
+from kbbench.kb.filters import UnknownFieldError
 from kbbench.model.passage import Passage
 from kbbench.model.question import Question
 from kbbench.model.value import Value, digest
@@ -98,6 +99,7 @@ def evaluate(
     if base is not None:
         _warm_up(base, dataset)
     searchable: dict[str, set[str]] = {}
+    metadata_keys = {key for document in dataset.documents for key in document.metadata}
     outcomes = []
     with progress("Searching", len(dataset.questions)) as advance:
         for question in dataset.questions:
@@ -108,6 +110,9 @@ def evaluate(
                 ranking, delivered, seconds = _search(searched, question)
             except Exception as failure:  # A user's retriever or stage may raise anything.
                 ranking, delivered, seconds, error = [], [], 0, describe(failure)
+                # Only documents that are forbidden or unread have the key, so to find nothing is right.
+                if isinstance(failure, UnknownFieldError) and failure.key in metadata_keys:
+                    searchable[scope], error = set(), None
             admitted = searchable[scope] if scope in searchable else set(dataset.by_id)
             returned = dict.fromkeys(passage.document for passage in (*ranking, *delivered))
             outcomes.append(

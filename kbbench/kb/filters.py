@@ -21,6 +21,14 @@ _BOUNDS: dict[str, Callable[[Any, Any], bool]] = {
 _FIELDS = ["document", *(name for name in Record.model_fields if name != "metadata")]
 
 
+class UnknownFieldError(KbbenchError):
+    """No document that the caller may read has a filter's key."""
+
+    def __init__(self, key: str, known: Iterable[str]) -> None:
+        super().__init__(f"No document has a field '{key}' to filter by. {suggest(key, set(known))}")
+        self.key = key
+
+
 class Directory:
     """Every record at one moment. Each key is indexed the first time that it is filtered by."""
 
@@ -40,7 +48,7 @@ class Directory:
         for key in filters:
             if ids and key not in _FIELDS and ids.isdisjoint(self._holders.get(key, ())):
                 known = [*_FIELDS, *(name for name, holders in self._holders.items() if not ids.isdisjoint(holders))]
-                raise KbbenchError(f"No document has a field '{key}' to filter by. {suggest(key, set(known))}")
+                raise UnknownFieldError(key, known)
         for key, wanted in filters.items():
             index = self._index(key)
             ids &= set[str]().union(*(index[value] for value in _passing(key, wanted, index.keys())))

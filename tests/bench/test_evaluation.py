@@ -134,3 +134,14 @@ def test_evidence_that_is_ranked_but_not_delivered_is_cut_by_the_budget(tiny_set
 def test_the_wrong_document_is_told_from_the_wrong_place_in_the_right_one(tiny_set):
     evaluation = evaluate(lambda query: [{"text": MEALS, "source": "travel.pdf"}], Dataset.load(tiny_set))
     assert evaluation.causes == {"ranked low": 2, "wrong document": 3}
+
+
+def test_a_filter_that_only_forbidden_documents_pass_finds_nothing_and_is_no_failure(tmp_path):
+    meals, *_, bonus, secret = asked = questions()
+    bonus["filters"] = secret["filters"] = {"team": "people"}
+    meals["filters"] = {"taem": "people"}
+    folder = write_set(tmp_path / "set", asked)
+    (folder / "documents.jsonl").write_text('{"id": "pay.pdf", "access": ["hr"], "metadata": {"team": "people"}}')
+    evaluation = scored(folder, tmp_path)
+    assert [each.id for each in evaluation.outcomes if each.error] == ["meals"]
+    assert (evaluation.by_id["secret"].passages_delivered, evaluation.by_id["bonus"].cause) == (0, None)
