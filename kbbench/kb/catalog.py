@@ -237,4 +237,7 @@ def open_catalog(folder: Path) -> Iterator[Catalog]:
         finally:
             catalog.db.close()
     except sqlite3.DatabaseError as error:
-        raise KbbenchError(f"The knowledge base {folder} cannot be used: {error}.") from error
+        # A full disk or a lock is a subclass, and leaves the base sound.
+        damaged = type(error) is sqlite3.DatabaseError
+        remedy = " Restore it, or sync its sources into a new folder, with their access lists." if damaged else ""
+        raise KbbenchError(f"The knowledge base {folder} cannot be used: {error}.{remedy}") from error

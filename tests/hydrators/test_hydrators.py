@@ -61,3 +61,11 @@ def test_a_reranker_orders_the_best_chunks(base):
 def test_an_unusable_query_is_refused(base, query, cause):
     with pytest.raises(KbbenchError, match=cause):
         base.search(query)
+
+
+def test_one_row_of_five_thousand_is_found_and_delivered_under_its_header(tmp_path):
+    rows = "".join(f"|P-{number:05}|{3 * number}.50|\n" for number in range(5000))
+    base = base_of(tmp_path, {"parts.md": f"# Parts\n\n|Part|Price|\n|-|-|\n{rows}"})
+    best = base.search("price of part P-04993")[0]
+    assert "|Part|Price|" in best.text
+    assert {"Part": "P-04993", "Price": "14979.50"} in best.tables[0]

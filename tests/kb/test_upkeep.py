@@ -169,3 +169,9 @@ def test_gc_refuses_while_a_search_still_reads_the_deleted_text(base, docs, monk
         base.gc()
     ranking.close()
     assert base.gc().originals == 1
+
+
+def test_a_damaged_catalog_is_refused_with_the_remedy(tmp_path):
+    (tmp_path / "catalog.sqlite").write_text("rubbish " * 100)
+    with pytest.raises(KbbenchError, match="into a new folder"):
+        KnowledgeBase(tmp_path).search("pump")

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 BOLD = "font-weight:600"
 ALARMS = {
     "leaks": "leaked",
-    "failed_queries": "queries failed",
+    "failed_queries": "failed to search",
     "failed_documents": "unread",
     "truncated_chunks": "truncated",
-    "answers_failed": "answers failed",
+    "answers_failed": "failed to answer",
 }
 """Counts that should be 0, and their short names."""
 MAX_TAGS = 30
