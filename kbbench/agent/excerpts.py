@@ -52,7 +52,7 @@ class OpenDocument:
 
     def section(self, wanted: Sequence[str]) -> tuple[tuple[str, ...], list[str], list[Span]]:
         """The full path, subsections and spans of the one section whose path ends like this."""
-        paths = [(*b.section_path, b.text) if b.kind == "heading" else b.section_path for b in self.blocks]
+        paths = [block.path_with_heading for block in self.blocks]
         known = dict.fromkeys(path[:depth] for path in paths for depth in range(len(path) + 1))
         ending = _folded(wanted)
         found = [path for path in known if _folded(path) == ending] or [

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from kbbench.indexes.terms import terms as search_terms
 from kbbench.model.numbers import read_number
 from kbbench.text.number_words import NUMBER_WORDS, UNITS
 from kbbench.text.sentences import sentences as sentence_ranges
+from kbbench.text.terms import terms as search_terms
 
 _FUNCTION_WORDS = """
     a about above after again all also am an and any are as at be because been before being below between both but

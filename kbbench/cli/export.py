@@ -49,7 +49,7 @@ def table(folder: Path, document: str, number: int, form: str, roles: tuple[str,
         _, block = opened.exhibit("table", number, page=None)
     typed = typed_table(block, opened.record.language)
     if schema and (violations := RowSchema(schema).violations(typed)):
-        click.echo("\n".join(violations), err=True)
+        echo_text("\n".join(violations), err=True)
         raise SystemExit(1)
     if form == "json":
         print_json(typed.model_dump())

@@ -8,6 +8,7 @@ import click
 
 from kbbench.cli.base_options import base_argument, filter_option, open_base, serving_option, wait_option
 from kbbench.cli.group import echo_text, json_option, main, print_json, roles_option, split_roles
+from kbbench.text.printing import place
 
 if TYPE_CHECKING:
     from kbbench.model.passage import Passage
@@ -53,7 +54,7 @@ def sync(
     if as_json:
         print_json(report.as_json())
         for name, cause in report.failures.items():
-            click.echo(f"Failed: {name}: {cause.removeprefix(f'{name}: ')}", err=True)
+            echo_text(f"Failed: {name}: {cause.removeprefix(f'{name}: ')}", err=True)
     else:
         echo_text(str(report))
     if report.failed:
@@ -98,6 +99,5 @@ def ask(folder: Path, question: str, pipeline: Path | None, as_json: bool, **opt
 
 
 def _citation(number: int, passage: "Passage") -> str:
-    page = f", page {passage.page}" if passage.page else ""
     section = f": {' > '.join(passage.section_path)}" if passage.section_path else ""
-    return f"[{number}] {passage.document}{page}{section}"
+    return f"[{number}] {place(passage.document, passage.page)}{section}"

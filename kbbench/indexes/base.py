@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from kbbench.embedders.base import Vectors
-from kbbench.indexes.terms import Language
 from kbbench.stage import Stage
+from kbbench.text.terms import Language
 
 Layer = Literal["chunk", "card"]
 """A row is a chunk, or a document's card: what the document is called and how it opens."""
@@ -75,7 +75,7 @@ class Collection(Protocol):
         """
 
     def count(self, scope: Scope, term: str | None = None) -> int:
-        """How many rows there are, or how many hold one term as `terms.terms` gives it."""
+        """How many rows there are, or how many hold one term as `text.terms` gives it."""
 
     def spread(self, scope: Scope, term: str) -> dict[str, int]:
         """How many rows hold one term, by document, for up to `MOST_SPREAD` documents."""

@@ -11,8 +11,9 @@ from kbbench.kb.originals import Originals
 from kbbench.kb.plan import inherited_access, plan, recipe_of, revoked
 from kbbench.kb.preparation import Preparer
 from kbbench.kb.reading import NotCachedError
-from kbbench.kb.report import SyncReport, Tally
+from kbbench.kb.report import SyncReport
 from kbbench.kb.sync import with_previous_version
+from kbbench.kb.tally import Tally
 from kbbench.pipeline import Pipeline
 from kbbench.progress import progress
 from kbbench.sources.base import Source

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from kbbench.errors import KbbenchError
-from kbbench.indexes.terms import terms
 from kbbench.kb.catalog import Catalog
 from kbbench.model.record import Record
 from kbbench.model.value import Value, digest
 from kbbench.progress import progress
 from kbbench.store import default_store, derived_from
+from kbbench.text.terms import terms
 
 if TYPE_CHECKING:
     from datasketch import LeanMinHash, MinHash

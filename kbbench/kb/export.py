@@ -2,13 +2,10 @@
 
 import json
 import re
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import mkdtemp
 
-from kbbench.errors import KbbenchError
 from kbbench.kb.catalog import Catalog
 from kbbench.kb.history import changes
 from kbbench.kb.manifest import Manifest
@@ -24,6 +21,7 @@ from kbbench.model.value import Value, digest
 from kbbench.page_images import page_image, png
 from kbbench.progress import progress
 from kbbench.structure.report import extraction_report
+from kbbench.writing import new_folder
 
 FIGURE_DPI = 150
 LONGEST_NAME = 60
@@ -40,13 +38,10 @@ class Exported(Value):
 
 def export(base: Path, catalog: Catalog, records: Sequence[Record], target: Path, schema: RowSchema | None) -> Exported:
     """All or nothing, and into no folder that holds anything: an earlier export may have had wider roles."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise KbbenchError(f"{target} is not empty. Export into a new folder.")
-    target.parent.mkdir(parents=True, exist_ok=True)
     folders = _folder_names(records)
     violations: list[str] = []
-    draft = Path(mkdtemp(dir=target.parent, prefix=f".{target.name}."))
-    try:
+    with new_folder(target, "Export into a new one.") as draft:
+        draft.chmod(0o700)  # It holds whatever these roles may read.
         with progress("Exporting documents", len(records)) as advance:
             for record in records:
                 manifest = catalog.manifest(record)
@@ -59,13 +54,6 @@ def export(base: Path, catalog: Catalog, records: Sequence[Record], target: Path
                 advance(1)
         exported = Exported(folders=folders, violations=tuple(violations))
         (draft / INDEX).write_text(exported.model_dump_json(indent=2), encoding="utf-8")
-        if target.exists():
-            for child in draft.iterdir():
-                shutil.move(child, target)
-        else:
-            draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return exported
 
 

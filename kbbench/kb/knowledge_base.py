@@ -12,6 +12,7 @@ from kbbench.errors import KbbenchError
 from kbbench.kb import erasure, holdings, search, verification
 from kbbench.kb.access import role_list
 from kbbench.kb.catalog import FILE_NAME, Catalog, open_catalog
+from kbbench.kb.corpus import SearchCorpus
 from kbbench.kb.dry_run import rehearse
 from kbbench.kb.duplicates import SIMILAR, Duplicate, find_duplicates
 from kbbench.kb.export import Exported, export
@@ -23,7 +24,6 @@ from kbbench.kb.report import SyncReport
 from kbbench.kb.row_schema import RowSchema
 from kbbench.kb.serving import Serving
 from kbbench.kb.sync import Sync
-from kbbench.kb.view import View
 from kbbench.kb.visible import Visible
 from kbbench.model.chunk import Chunking
 from kbbench.model.document import Document
@@ -202,7 +202,7 @@ class KnowledgeBase:
     def _ranking(self, query: str, visible: Visible, filters: Filters | None) -> Generator[Passage, None, None]:
         pipeline = self._serving.pipeline(visible.catalog)
         if (collection := self._serving.collection(visible.catalog)) is not None:
-            yield from search.ranking(query, View(visible, collection, pipeline, filters), pipeline)
+            yield from search.ranking(query, SearchCorpus(visible, collection, pipeline, filters), pipeline)
 
     @contextmanager
     def _writing(self, wait: float, may_be_new: bool = False) -> Iterator[Catalog]:

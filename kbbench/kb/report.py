@@ -1,22 +1,19 @@
 """What a sync did, or what a dry run found to do."""
 
-from collections.abc import Mapping, Set
-from html import escape
 from itertools import islice
 from typing import Any, Literal
 
 from pydantic import Field
 
-from kbbench.kb.manifest import merkle_root
-from kbbench.kb.preparation import Outcome
-from kbbench.kb.stored import Stored
+from kbbench.display.markup import BLUE, GREEN, ORANGE, RED, html, join, shield
 from kbbench.model.value import Value
+from kbbench.text.printing import count
 
 Kind = Literal["added", "changed", "removed"]
 
 MOST_LISTED = 20
 ROOT_DIGITS = 12
-_COLORS = {"added": "#4c9a6a", "changed": "#4c78a8", "unchanged": "#b8b8b8", "removed": "#f2a900", "failed": "#d62728"}
+_COLORS = {"added": GREEN, "changed": BLUE, "unchanged": "#cbd5e0", "removed": ORANGE, "failed": RED}
 
 
 class SyncReport(Value):
@@ -54,7 +51,7 @@ class SyncReport(Value):
         return {"failed": self.failed, **self.model_dump(mode="json")}
 
     def __str__(self) -> str:
-        counts = ", ".join(f"{count:,} {name}" for name, count in self._counts().items())
+        counts = ", ".join(f"{number:,} {name}" for name, number in self._counts().items())
         rows = (f"  {kind:8}{text}" for kind, text in self._rows())
         return "\n".join([*rows, f"{self._heading()}{counts}.", self._work()])
 
@@ -62,21 +59,19 @@ class SyncReport(Value):
         return str(self)
 
     def _repr_html_(self) -> str:
-        counts = self._counts()
-        bar = "".join(
-            f'<div style="flex:{count};min-width:3px;background:{_COLORS[name]}"></div>'
-            for name, count in counts.items()
-            if count
-        )
-        legend = " &nbsp; ".join(f"{_swatch(name)} {count:,} {name}" for name, count in counts.items())
-        rows = "".join(f"<div>{_swatch(kind)} {kind} {escape(text)}</div>" for kind, text in self._rows())
+        counts, band = self._counts(), '<div style="flex:{};min-width:3px;background:{}"></div>'
+        bar = join(html(band, number, _COLORS[name]) for name, number in counts.items() if number)
+        legend = join(html("{} {:,} {} &nbsp; ", _swatch(name), number, name) for name, number in counts.items())
+        rows = join(html("<div>{} {} {}</div>", _swatch(kind), kind, text) for kind, text in self._rows())
         opened = " open" if self.failures or self.unread else ""
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" style="max-width:46em;line-height:1.6">'
-            f'<div style="display:flex;gap:1px;height:12px;margin:4px 0">{bar}</div>'
-            f"<div>{self._heading()}{legend}</div><div>{self._work()}</div>"
-            + (f"<details{opened}><summary>Documents</summary>{rows}</details>" if rows else "")
-            + "</div>"
+        return shield(
+            html(
+                '<div style="max-width:46em;line-height:1.6">'
+                '<div style="display:flex;gap:1px;height:12px;margin:4px 0">{}</div>'
+                "<div>{}{}</div><div>{}</div>{}</div>",
+                *(bar, self._heading(), legend, self._work()),
+                rows and html("<details{}><summary>Documents</summary>{}</details>", opened, rows),
+            )
         )
 
     def _counts(self) -> dict[str, int]:
@@ -96,73 +91,16 @@ class SyncReport(Value):
         ]
 
     def _work(self) -> str:
-        files, strings, rows = _count(self.parsed, "file"), _count(self.embedded, "string"), _count(self.written, "row")
+        files, strings, rows = count(self.parsed, "file"), count(self.embedded, "string"), count(self.written, "row")
         if self.dry_run:
             if self.uncounted:
-                unknown = f"The strings of {_count(self.uncounted, 'document')} cannot be counted beforehand"
+                unknown = f"The strings of {count(self.uncounted, 'document')} cannot be counted beforehand"
                 return f"It would parse {files}. {unknown}; the others need {strings} embedded and {rows} written."
             return f"It would parse {files}, embed {strings} and write {rows}. All else is cached."
         cut = f" ({self.truncated:,} longer than the embedder reads)" if self.truncated else ""
-        held = f"{_count(self.chunks, 'chunk')}{cut} under the root {self.root[:ROOT_DIGITS]}"
+        held = f"{count(self.chunks, 'chunk')}{cut} under the root {self.root[:ROOT_DIGITS]}"
         return f"Parsed {files}, embedded {strings}, wrote {rows}. The base holds {held}."
 
 
-class Tally:
-    """Gathers a report from each document's outcome, and follows what the base holds."""
-
-    def __init__(self, stored: Mapping[str, Stored], removed: list[str], failures: Mapping[str, str]) -> None:
-        self._stored = dict(stored)
-        self._documents: dict[str, Kind] = dict.fromkeys(removed, "removed")
-        self._failures = dict(failures)
-        self._unread: dict[str, tuple[int, ...]] = {}
-        self._parsed: set[str] = set()
-        self._written = self._uncounted = 0
-        self.unchanged = self.embedded = 0
-
-    def note(self, outcome: Outcome, held: Set[str]) -> None:
-        """`held` are the document's rows that the index has already."""
-        job, is_changed = outcome.job, outcome.is_put_off
-        self._parsed.update([outcome.parsed] if outcome.parsed else [])
-        self._uncounted += outcome.is_put_off
-        if outcome.version:
-            manifest = outcome.version.manifest
-            rows = sum(row_id not in held for row_id in manifest.row_ids)
-            self._written += rows
-            self._stored[job.id] = Stored(manifest.record, manifest.hash, outcome.chunks, outcome.version.provenance)
-            is_changed = bool(rows) or job.stored is None or job.stored.hash != manifest.hash
-            if unread := tuple(page.number for page in manifest.document.pages if page.status == "unread"):
-                self._unread[job.id] = unread
-        if outcome.failure:
-            self._failures[job.id] = outcome.failure
-        elif is_changed:
-            self._documents[job.id] = "changed" if job.stored else "added"
-        elif job.listed:
-            self.unchanged += 1
-
-    def report(self, embedder: str, dry_run: bool = False) -> SyncReport:
-        kinds, stored = list(self._documents.values()), self._stored.values()
-        return SyncReport(
-            dry_run=dry_run,
-            added=kinds.count("added"),
-            changed=kinds.count("changed"),
-            unchanged=self.unchanged,
-            removed=kinds.count("removed"),
-            documents=dict(sorted(self._documents.items())),
-            failures=dict(sorted(self._failures.items())),
-            unread=dict(sorted(self._unread.items())),
-            parsed=len(self._parsed),
-            embedded=self.embedded,
-            written=self._written,
-            uncounted=self._uncounted,
-            chunks=sum(each.chunks for each in stored),
-            truncated=sum(each.provenance.truncated for each in stored),
-            root="" if self._uncounted else merkle_root((each.hash for each in stored), embedder),
-        )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _swatch(kind: str) -> str:
-    return f'<span style="color:{_COLORS.get(kind, "transparent")}">■</span>'
+    return html('<span style="color:{}">■</span>', _COLORS.get(kind, "transparent"))

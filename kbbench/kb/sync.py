@@ -17,8 +17,9 @@ from kbbench.kb.originals import Originals
 from kbbench.kb.plan import Job, inherited_access, plan, recipe_of, restamped, revoked
 from kbbench.kb.preparation import Outcome, Preparer, Version
 from kbbench.kb.publisher import Publisher
-from kbbench.kb.report import SyncReport, Tally
+from kbbench.kb.report import SyncReport
 from kbbench.kb.stored import SourceSettings
+from kbbench.kb.tally import Tally
 from kbbench.pipeline import Pipeline
 from kbbench.progress import progress
 from kbbench.sources.base import Source

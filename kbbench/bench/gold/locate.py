@@ -15,7 +15,6 @@ from kbbench.bench.dataset import Dataset
 from kbbench.bench.gold.check import UNREVIEWED, Scope, awaits_evidence
 from kbbench.bench.gold.pages import FEW_CHARACTERS, raw_document
 from kbbench.errors import KbbenchError
-from kbbench.indexes.terms import terms
 from kbbench.kb.access import may_read
 from kbbench.model.question import Evidence, Question
 from kbbench.model.value import Value
@@ -23,6 +22,7 @@ from kbbench.progress import progress
 from kbbench.text.number_words import NUMBER_WORDS
 from kbbench.text.sentences import sentences
 from kbbench.text.squashing import squash
+from kbbench.text.terms import terms
 
 PAGES_READ = 12
 """How many of the best-matching pages are searched for a quote."""

@@ -10,7 +10,7 @@ from kbbench.embedders.base import Vectors
 from kbbench.indexes.base import Collection, Hit, Index, Layer, Row, Scope
 from kbbench.indexes.embedded.keywords import KeywordIndex
 from kbbench.indexes.embedded.vectors import VectorTable
-from kbbench.indexes.terms import Language
+from kbbench.text.terms import Language
 
 
 class EmbeddedIndex(Index):

@@ -10,7 +10,7 @@ from tantivy import Query
 
 from kbbench.indexes.base import PUBLIC, Hit, Row, Scope, readers
 from kbbench.indexes.embedded.commit import SCHEMA, Commit, rows_ever
-from kbbench.indexes.terms import Language, terms
+from kbbench.text.terms import Language, terms
 
 
 class KeywordIndex:

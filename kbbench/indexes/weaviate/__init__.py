@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, model_validator
 
+from kbbench.code_hash import code_hash
 from kbbench.indexes.base import Collection, Index
-from kbbench.indexes.terms import terms
 from kbbench.model.remote import Address, KeyVariable
 from kbbench.model.value import digest
+from kbbench.text.terms import terms
 
 LOCAL_URL = "http://127.0.0.1:8080"
 
@@ -54,5 +55,5 @@ class WeaviateIndex(Index):
 
     def fingerprint(self) -> str:
         # Filling a large collection takes hours, so it outlives a new key or client. It does not outlive new terms.
-        analysis = Path(terms.__code__.co_filename).read_text("utf-8")
+        analysis = code_hash(terms.__module__)
         return digest(self.name, self.revision, self.url, self.launch, self.language, self.quantize, analysis)

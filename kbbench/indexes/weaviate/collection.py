@@ -13,10 +13,10 @@ from weaviate.collections.classes.filters import FilterReturn
 
 from kbbench.embedders.base import Vectors
 from kbbench.indexes.base import MOST_SPREAD, Hit, Row, Scope, best_first, rarity
-from kbbench.indexes.terms import Language, terms
 from kbbench.indexes.weaviate import schema
 from kbbench.indexes.weaviate.server import Server
 from kbbench.indexes.weaviate.storage import Objects, Storage, count
+from kbbench.text.terms import Language, terms
 
 T = TypeVar("T")
 

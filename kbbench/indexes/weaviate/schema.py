@@ -11,7 +11,7 @@ from weaviate.classes.query import Filter
 from weaviate.collections.classes.filters import FilterReturn
 
 from kbbench.indexes.base import PUBLIC, Layer, Row, Scope, readers
-from kbbench.indexes.terms import Language, terms
+from kbbench.text.terms import Language, terms
 
 VECTOR = "default"
 """The name that the client gives a collection's only vector."""

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from kbbench.indexes.base import MOST_SPREAD, Collection, Hit, Layer, Scope
-from kbbench.indexes.terms import terms
 from kbbench.kb.filters import Filters
 from kbbench.kb.visible import Visible
 from kbbench.model.corpus import Card, Match
 from kbbench.model.document import Block
 from kbbench.model.record import Record
 from kbbench.pipeline import Pipeline
+from kbbench.text.terms import terms
 
 
-class View:
+class SearchCorpus:
     """The `Corpus` of one search. The index filters before it ranks, and each hit is checked against the catalog."""
 
     def __init__(self, visible: Visible, collection: Collection, pipeline: Pipeline, filters: Filters | None) -> None:
