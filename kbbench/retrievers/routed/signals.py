@@ -30,7 +30,7 @@ class Signals:
         self._asked = set(asked)
         self._running = f" {' '.join(asked)} "
         self._references = {pair for pair in pairwise(self._terms(query)) if _COUNTER.fullmatch(pair[1])}
-        wanted = defaultdict(set)
+        wanted: dict[str, set[int]] = defaultdict(set)
         for match in matches:
             wanted[match.document].update(span.block for span in match.chunk.spans)
         self._blocks = {document: corpus.blocks(document, positions) for document, positions in wanted.items()}
