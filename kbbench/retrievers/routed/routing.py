@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from kbbench.model.corpus import Card, Corpus
-from kbbench.retrievers.routed.vocabulary import Vocabulary
+from kbbench.model.naming import metadata_words, name_words
+from kbbench.retrievers.routed.vocabulary import NAME_RARITY, Vocabulary
 
 BY_CARD, BY_TEXT = 30, 10
 """How many candidates are found by their cards, and how many by rare words anywhere in their text."""
@@ -15,6 +16,10 @@ COMMON_WORD_WEIGHT = 0.25
 """What a rare word is worth if it is not a name: it is more likely the topic, which the search itself weighs."""
 PHRASE_WEIGHT = 0.3
 """What two words are worth for standing together on a card, beyond their worth apart."""
+FILED_WEIGHT = 0.75
+"""For a name in a document's id or metadata: someone chose it, and it is no less telling where several share it."""
+PLAIN_TITLE_WEIGHT = 0.5
+"""The least that a word of a document's name or title is worth, if the other documents use it as a plain word."""
 EARLIER_YEAR_WEIGHT = 0.5
 """A document can speak of the years before its own and seldom of later ones, so the latest year named counts most."""
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -25,6 +30,9 @@ class _CardTerms:
     def __init__(self, card: Card, corpus: Corpus) -> None:
         names, opening = corpus.terms(card.names), corpus.terms(card.opening)
         capitalised = set(corpus.terms(" ".join(word for word in card.opening.split() if not word.islower())))
+        record = corpus.record(card.document)
+        filed = corpus.terms(f"{name_words(record.id)} {metadata_words(record.metadata)}")
+        self.filed, self.filed_pairs = set(filed), set(pairwise(filed))
         self.names = set(names)
         self.terms = {*names, *opening}
         self.name_pairs = set(pairwise(names))
@@ -54,15 +62,27 @@ class Routing:
             worth *= 1 if term in vocabulary.names else COMMON_WORD_WEIGHT
             if term not in card.names:
                 return worth
-            is_earlier = _YEAR.fullmatch(term) and term < latest
-            return max(worth, vocabulary.rarity(named[term]) * (EARLIER_YEAR_WEIGHT if is_earlier else 1))
+            if _YEAR.fullmatch(term):
+                weight = EARLIER_YEAR_WEIGHT if term < latest else 1
+            else:
+                weight = 1 if term in vocabulary.names else max(PLAIN_TITLE_WEIGHT, vocabulary.distinction(term))
+            return max(worth, weight * vocabulary.rarity(named[term]))
 
         def of_pair(pair: tuple[str, str], card: _CardTerms) -> float:
             return vocabulary.rarity(paired[pair]) * (1 if pair in card.proper_pairs else COMMON_WORD_WEIGHT)
 
+        filed = Counter(pair for card in cards for pair in card.filed_pairs & pairs)
+
+        def is_filed_under_a_name(card: _CardTerms) -> bool:
+            return any(term.isalpha() for term in card.filed & vocabulary.names) or any(
+                vocabulary.rarity(filed[pair]) > NAME_RARITY and not any(map(_YEAR.fullmatch, pair))
+                for pair in card.filed_pairs & pairs
+            )
+
         found = {
             document: sum(of_term(term, document) for term in vocabulary.spread)
             + PHRASE_WEIGHT * sum(of_pair(pair, card) for pair in sorted(pairs & card.pairs))
+            + FILED_WEIGHT * is_filed_under_a_name(card)
             for document, card in self._cards.items()
         }
         return dict(sorted(found.items(), key=lambda item: (-item[1], item[0])))
