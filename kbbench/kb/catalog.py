@@ -19,7 +19,7 @@ from kbbench.model.document import Block, Document
 from kbbench.model.record import Record
 
 FILE_NAME = "catalog.sqlite"
-FORMAT = 2
+FORMAT = 1
 _SCHEMA = f"""
 PRAGMA user_version={FORMAT};
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT);
