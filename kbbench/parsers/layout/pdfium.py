@@ -54,7 +54,7 @@ def gather(name: str, dtype: type[np.generic], width: int, *arguments: int | Seq
     """A row for each call of a function that writes `width` numbers, to one struct or through a pointer each."""
     call, pointers = _unchecked(name)
     count = next(len(argument) for argument in arguments if not isinstance(argument, int))
-    scratch, targets = _scratch(dtype, width, len(pointers) - len(arguments))
+    scratch, targets = _scratch(np.dtype(dtype), width, len(pointers) - len(arguments))
     table, columns = np.empty((count, width), dtype), _columns(arguments, pointers)
     for start in range(0, count, BATCH):
         size = min(BATCH, count - start)
@@ -74,7 +74,7 @@ def _unchecked(name: str) -> tuple[Callable[..., Any], tuple[bool, ...]]:
 
 
 @cache
-def _scratch(dtype: type[np.generic], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
+def _scratch(dtype: np.dtype[Any], width: int, pointers: int) -> tuple[NDArray[Any], list[list[Any]]]:
     """Room for a batch of results, and pointers into it. Whoever has a document open has PDFium, and so this, alone."""
     table = np.zeros((BATCH, width), dtype)
     memory, cell = ctypes.c_char.from_buffer(table.data), table.itemsize
