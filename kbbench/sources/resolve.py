@@ -23,7 +23,10 @@ def as_source(value: Source | str | Path, **options: Any) -> Source:
         return Source.build({"use": "web", "url": text, **given})
     if "://" not in text and text.lower().endswith((".yaml", ".yml")):
         return _from_file(Path(text).expanduser(), given)
-    if text and is_dataset(folder := Path(text).expanduser()):
+    folder = Path(text).expanduser()
+    if folder.name == DOCS and folder.is_symlink():
+        folder = folder.parent  # A folder source follows the link, away from the access lists that lie beside it.
+    if text and is_dataset(folder):
         return as_source(dataset_source(folder, read_documents(folder / DOCS, listing_file(folder))), **given)
     return Source.build({"use": "folder", "path": text, **given})
 

@@ -54,3 +54,8 @@ def test_nothing_is_listed_while_the_access_lists_cannot_be_read(dataset):
     (dataset / "documents.jsonl").write_text('{"id": "pump.md", "acess": ["hr"]}')
     with pytest.raises(SourceError, match="who may read"):
         next(as_source(dataset / "docs").scan({}))
+
+
+def test_a_docs_folder_that_is_a_link_keeps_its_access_lists(dataset, tmp_path):
+    (dataset / "docs").symlink_to((dataset / "docs").rename(tmp_path / "elsewhere"))
+    assert [entry.access for entry in as_source(dataset / "docs").scan({})] == [("hr",), None]
