@@ -19,4 +19,4 @@ class ChunksHydrator(Hydrator):
             # Several descriptions can stand for the same rows.
             if (match.document, match.chunk.spans) not in delivered:
                 delivered.add((match.document, match.chunk.spans))
-                yield passage(match, match.chunk.spans, corpus)
+                yield passage(query, match, match.chunk.spans, corpus)

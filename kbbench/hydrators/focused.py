@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pydantic import Field
 
 from kbbench.hydrators.base import Hydrator
-from kbbench.hydrators.passages import main_page, passage
+from kbbench.hydrators.passages import best_page, passage
 from kbbench.model.chunk import Span, merge, render
 from kbbench.model.corpus import Corpus, Match
 from kbbench.model.passage import Passage
@@ -39,25 +39,25 @@ class FocusedHydrator(Hydrator):
         for match in filter(is_new, chain(best, rest)):
             spans = merge(match.chunk.spans)
             delivered.update((match.document, span) for span in match.chunk.spans)
-            for other in filter(is_new, self._companions(match, best, corpus)):
+            for other in filter(is_new, self._companions(query, match, best, corpus)):
                 joined = merge([*spans, *other.chunk.spans])
                 blocks = corpus.blocks(match.document, (span.block for span in joined))
                 if tokens().count(render(blocks, joined)) <= self.passage_tokens:
                     spans = joined
                     delivered.update((match.document, span) for span in other.chunk.spans)
-            yield passage(match, spans, corpus)
+            yield passage(query, match, spans, corpus)
 
-    def _companions(self, match: Match, best: list[Match], corpus: Corpus) -> Iterator[Match]:
+    def _companions(self, query: str, match: Match, best: list[Match], corpus: Corpus) -> Iterator[Match]:
         """In the order of their claim to the room."""
         family = sorted(corpus.family(match), key=lambda sibling: abs(sibling.position - match.position))
         block = match.chunk.spans[-1].block
         if corpus.blocks(match.document, [block])[block].rows:
             yield from (sibling for sibling in family if sibling.chunk.spans[-1].block == block)
-        page = main_page(match, corpus)
+        page = best_page(query, match, corpus)
         adjacent = {sibling.id for sibling in family if abs(sibling.position - match.position) == 1}
         for other in best:
             if other.document == match.document and (
-                main_page(other, corpus) == page if page else other.id in adjacent
+                best_page(query, other, corpus) == page if page else other.id in adjacent
             ):
                 yield other
         yield from (sibling for sibling in family if abs(sibling.position - match.position) <= self.neighbours)

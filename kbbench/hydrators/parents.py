@@ -20,4 +20,4 @@ class ParentsHydrator(Hydrator):
             if match.id not in delivered:
                 family = corpus.family(match)
                 delivered.update(child.id for child in family)
-                yield passage(match, merge(span for child in family for span in child.chunk.spans), corpus)
+                yield passage(query, match, merge(span for child in family for span in child.chunk.spans), corpus)

@@ -1,7 +1,7 @@
 """A passage, with its citation, from spans of a document."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from kbbench.model.chunk import Span, locate, render
@@ -11,7 +11,7 @@ from kbbench.model.passage import Passage
 from kbbench.model.table import column_keys
 
 
-def passage(match: Match, spans: Sequence[Span], corpus: Corpus) -> Passage:
+def passage(query: str, match: Match, spans: Sequence[Span], corpus: Corpus) -> Passage:
     """The text of `spans`, cited where `match`, the best chunk among them, lies."""
     blocks = corpus.blocks(match.document, {span.block for span in spans})
     record = corpus.record(match.document)
@@ -19,7 +19,7 @@ def passage(match: Match, spans: Sequence[Span], corpus: Corpus) -> Passage:
     return Passage(
         document=match.document,
         text=render(blocks, spans).strip(),
-        page=main_page(match, corpus),
+        page=best_page(query, match, corpus),
         pages=tuple(sorted({place.page for place in places if place.page is not None})),
         section_path=blocks[match.chunk.spans[-1].block].section_path,
         score=match.score,
@@ -45,16 +45,21 @@ def _own_text(blocks: Mapping[int, Block], spans: Sequence[Span]) -> list[Span]:
     ]
 
 
-def main_page(match: Match, corpus: Corpus) -> int | None:
-    """The page that holds most of a chunk's text."""
+def best_page(query: str, match: Match, corpus: Corpus) -> int | None:
+    """Of a chunk's pages, the one whose part of it has most of the query's words, and then the most text."""
     blocks = corpus.blocks(match.document, (span.block for span in match.chunk.spans))
-    characters: Counter[int] = Counter()
+    texts: dict[int, str] = defaultdict(str)
     for span in _own_text(blocks, match.chunk.spans):
-        places = blocks[span.block].locate(span.start, span.end)
+        block = blocks[span.block]
+        places = block.locate(span.start, span.end)
         for place, following in zip(places, [*places[1:], None], strict=False):
             if place.page is not None:
-                characters[place.page] += (following.offset if following else span.end) - max(place.offset, span.start)
-    return max(characters, key=characters.__getitem__, default=None)
+                end = following.offset if following else span.end
+                texts[place.page] += block.text[max(place.offset, span.start) : end] + " "
+    if len(texts) < 2:
+        return next(iter(texts), None)
+    asked = set(corpus.terms(query))
+    return max(texts, key=lambda page: (len(asked.intersection(corpus.terms(texts[page]))), len(texts[page])))
 
 
 def _tables(blocks: Mapping[int, Block], spans: Sequence[Span]) -> Iterator[tuple[dict[str, str], ...]]:
