@@ -40,7 +40,9 @@ class HeadedChunker(Chunker):
             "metadata": lambda: metadata_words(context.metadata),
             "summary": lambda: self._summary(document),
         }
-        about = (parts[part]() for part in self.header if part != "section")
+        # What tells a file from its like often comes at the end of its name.
+        shares = {part: HEADER_SHARE if part == "name" else PART_SHARE for part in self.header if part != "section"}
+        about = (_short(parts[part](), share, context) for part, share in shares.items())
         return Headers(about, self.headings if "section" in self.header else 0, context)
 
     def plain(self, document: Document, context: ChunkContext, pieces: Iterable[tuple[Span, ...]]) -> Chunking:
@@ -68,14 +70,16 @@ class Headers:
     def __init__(self, about: Iterable[str], headings: int, context: ChunkContext) -> None:
         self._context = context
         self._headings = headings
-        self._about = " | ".join(dict.fromkeys(self._short(part) for part in about if part))
+        self._about = " | ".join(dict.fromkeys(filter(None, about)))
         self._made: dict[tuple[str, ...], str] = {}
 
     def over(self, path: tuple[str, ...]) -> str:
         """The header of one section, ending in a line break unless it is empty."""
         path = path[-self._headings :] if self._headings else ()
         if path not in self._made:
-            headings = [self._short(heading) for heading in path if heading != self._context.title]
+            headings = [
+                _short(heading, PART_SHARE, self._context) for heading in path if heading != self._context.title
+            ]
             while True:
                 header = "".join(f"{line}\n" for line in (self._about, " > ".join(headings)) if line)
                 if len(headings) <= 1 or self._context.tokens.count(header) <= HEADER_SHARE * self._context.limit:
@@ -84,5 +88,6 @@ class Headers:
             self._made[path] = header
         return self._made[path]
 
-    def _short(self, text: str) -> str:
-        return self._context.tokens.cut(" ".join(text.split()), int(PART_SHARE * self._context.limit))
+
+def _short(text: str, share: float, context: ChunkContext) -> str:
+    return context.tokens.cut(" ".join(text.split()), int(share * context.limit))
