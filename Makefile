@@ -5,7 +5,7 @@ UV := $(BIN)/uv
 # --inexact keeps uv itself, and lets `make demo` and `make test` share one environment.
 SYNC := $(UV) sync --locked --inexact --quiet
 
-.PHONY: install install-all demo lab test lint gate docs bench
+.PHONY: install install-all install-bench demo lab test lint gate docs bench
 
 $(UV):
 	$(PYTHON) -m venv .venv
@@ -41,7 +41,10 @@ docs: install
 	$(BIN)/kbbench stages --markdown > docs/stages.md
 	$(BIN)/kbbench stages --schema > configs/pipeline.schema.json
 
-bench: $(UV)
+# NLTK refuses LlamaIndex's data files if they are hard links, which is how uv installs by default.
+install-bench: $(UV)
+	$(SYNC) --group bench --link-mode copy
+
+bench: install-bench
 	$(if $(DATASET),,$(error Name a data set of 1,000 PDF pages or more: make bench DATASET=folder))
-	$(SYNC) --group bench
 	$(BIN)/python benchmarks/speed.py $(DATASET)

@@ -2,7 +2,7 @@
 
     python benchmarks/retrieval.py DATASET OUT
 
-It prints each variant's means with 95% intervals, resampled by document, and leaves the run in OUT.
+It prints each variant's means, and its differences from `naive` with 95% intervals, and leaves the run in OUT.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from llama_index.core.retrievers import AutoMergingRetriever
 from llama_index.core.vector_stores import MetadataFilter, MetadataFilters
 
 import kbbench as kb
+from kbbench.bench.scoring.metrics import PAGE_RECALL
 from kbbench.kb.reading import read_document
 from kbbench.resources import shipped
 
@@ -70,7 +71,7 @@ def main() -> None:
     variants: dict[str, Any] = {name: str(PIPELINES / f"{name}.yaml") for name in ("naive", "flat", "structural")}
     variants["llamaindex"] = hierarchical(kb.Dataset.load(given.dataset))
     report = kb.Experiment.load({"dataset": str(given.dataset), "variants": variants}).run(given.out)
-    print(report.leaderboard(), report.differences(), sep="\n\n")
+    print(report.leaderboard(), *map(report.differences, dict.fromkeys([PAGE_RECALL, report.metric])), sep="\n\n")
 
 
 if __name__ == "__main__":

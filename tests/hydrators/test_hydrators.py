@@ -1,8 +1,10 @@
 import random
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from kbbench.errors import KbbenchError
+from kbbench.kb.knowledge_base import KnowledgeBase
 from kbbench.tokens import tokens
 from tests.support.documents import paragraph
 from tests.support.searchable import base_of, retuned
@@ -69,3 +71,15 @@ def test_one_row_of_five_thousand_is_found_and_delivered_under_its_header(tmp_pa
     best = base.search("price of part P-04993")[0]
     assert "|Part|Price|" in best.text
     assert {"Part": "P-04993", "Price": "14979.50"} in best.tables[0]
+
+
+def test_a_chunk_that_crosses_pages_is_cited_on_the_page_that_matches(tmp_path):
+    pdf = Canvas(str(tmp_path / "notes.pdf"))
+    for line in ("Visitors sign the book at the front desk and wear a badge all day.", "Bicycles go in the shed."):
+        pdf.drawString(72, 400, line)
+        pdf.showPage()
+    pdf.save()
+    base = KnowledgeBase(tmp_path / "kb")
+    base.sync(tmp_path / "notes.pdf")
+    assert [(passage.page, passage.pages) for passage in base.search("bicycle shed")] == [(2, (1, 2))]
+    assert [passage.page for passage in base.search("visitor badge")] == [1]
