@@ -2,10 +2,10 @@
 
 import os
 import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 
 import numpy as np
 import psutil
@@ -78,11 +78,6 @@ def kill(cluster, node):
             worker.kill()
 
 
-def running_on(node):
-    """Whether a task holds that node's core."""
-    return "CPU" not in ray._private.state.available_resources_per_node()[node.node_id]
-
-
 def test_a_cluster_that_is_not_there_is_named(cluster):
     ray.shutdown()
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -99,26 +94,21 @@ def test_two_nodes_give_the_local_result(cluster, add_node, runner, sync):
     cluster.remove_node(second)
 
 
-def test_a_node_killed_in_mid_sync_costs_only_a_retry(cluster, add_node, runner, sync):
-    with Runner.build(runner).start():
-        victim = add_node()
-    finished, killed = threading.Event(), threading.Event()
+def test_a_node_killed_in_mid_sync_costs_only_a_retry(cluster, add_node, runner, sync, monkeypatch):
+    from kbbench.runners.cluster.workers import ClusterWorkers
 
-    def kill_when_busy():
-        while not finished.wait(0.05):
-            if running_on(victim):
-                kill(cluster, victim)
-                return killed.set()
-        return None
+    victim, call, files = add_node(), ClusterWorkers.call, count(1)
 
-    (killer := threading.Thread(target=kill_when_busy)).start()
-    try:
-        result = sync(runner)
-    finally:
-        finished.set()
-        killer.join()
-    assert killed.is_set()
+    def kill_at_the_fourth_file(workers, *arguments):
+        if next(files) == 4:
+            kill(cluster, victim)
+        return call(workers, *arguments)
+
+    monkeypatch.setattr(ClusterWorkers, "call", kill_at_the_fourth_file)
+    result = sync(runner)
+    assert victim not in cluster.worker_nodes
     assert result == sync({"use": "local"})
+    wait_until(lambda: ray.cluster_resources()["CPU"] == 1)
 
 
 def test_a_call_that_was_running_on_a_killed_node_is_run_again(cluster, add_node, runner, tmp_path):
