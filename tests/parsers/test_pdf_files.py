@@ -58,7 +58,7 @@ def test_a_needless_password_does_no_harm(parser):
 
 @each_parser
 def test_too_many_pages_are_refused(parser, monkeypatch):
-    monkeypatch.setattr("kbbench.page_images.MAX_PAGES", 1)
+    monkeypatch.setattr("kbbench.pdf_file.MAX_PAGES", 1)
     with pytest.raises(ParseError, match="2 pages, over the limit of 1"):
         read(SOUND, parser)
 
