@@ -13,6 +13,7 @@ from weaviate.collections import Collection
 from weaviate.collections.classes.filters import FilterReturn
 from weaviate.exceptions import WeaviateBatchError
 
+from kbbench.errors import KbbenchError
 from kbbench.indexes.weaviate import schema
 from kbbench.indexes.weaviate.server import Server
 
@@ -22,6 +23,7 @@ Objects = Collection[Any, Any]
 BATCH = 500
 """Objects in one request: far below the 10,000 at which a delete stops, and the 10 MB that older servers accept."""
 QUEUE_SECONDS = 0.1
+ATTEMPTS = 3
 
 
 class Storage:
@@ -87,11 +89,18 @@ class Storage:
                 client.collections.delete(name)
 
     def _put(self, target: str, objects: Sequence[DataObject[Any, None]]) -> None:
-        for start in range(0, len(objects), BATCH):
-            self._server.call(partial(_put, target, objects[start : start + BATCH]))
-        # With ASYNC_INDEXING, as on Weaviate Cloud, a vector is not found until it has left a queue.
-        while self._server.call(partial(_is_indexing, target)):
-            time.sleep(QUEUE_SECONDS)
+        """A server that is killed can lose vectors from its graph and keep their objects, so each is looked for."""
+        for _ in range(ATTEMPTS):
+            batches = [objects[start : start + BATCH] for start in range(0, len(objects), BATCH)]
+            for batch in batches:
+                self._server.call(partial(_put, target, batch))
+            # With ASYNC_INDEXING, as on Weaviate Cloud, a vector is not found until it has left a queue.
+            while self._server.call(partial(_is_indexing, target)):
+                time.sleep(QUEUE_SECONDS)
+            objects = [each for batch in batches for each in self._server.call(partial(_unfindable, target, batch))]
+            if not objects:
+                return
+        raise KbbenchError(f"Weaviate stored {len(objects)} rows that its vector search does not find. Sync again.")
 
 
 def count(objects: Objects, where: FilterReturn | None) -> int:
@@ -110,6 +119,20 @@ def _put(target: str, batch: Sequence[DataObject[Any, None]], client: WeaviateCl
     if count(objects, Filter.by_id().contains_any(ids)) < len(ids):
         _delete(target, ids, client)
         raise WeaviateBatchError("rows were stored but not indexed")
+
+
+def _unfindable(
+    target: str, batch: Sequence[DataObject[Any, None]], client: WeaviateClient
+) -> list[DataObject[Any, None]]:
+    """Under a filter this narrow the server compares every vector that it has indexed."""
+    wanted = {UUID(str(each.uuid)): each for each in batch if each.vector}
+    if not wanted:
+        return []
+    vectors: Any = next(iter(wanted.values())).vector
+    found = client.collections.use(target).query.near_vector(
+        vectors[schema.VECTOR], filters=Filter.by_id().contains_any(list(wanted)), limit=BATCH, return_properties=False
+    )
+    return [wanted[missed] for missed in wanted.keys() - {each.uuid for each in found.objects}]
 
 
 def _delete(target: str, ids: Sequence[UUID], client: WeaviateClient) -> None:
