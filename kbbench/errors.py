@@ -38,5 +38,5 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     valid = sorted(choices)
     if not valid:
         return "There are none to choose from."
-    nearest = get_close_matches(name, valid, n=1, cutoff=0.4)
+    nearest = get_close_matches(name.casefold(), valid, n=1, cutoff=0.4)
     return (f"Did you mean '{nearest[0]}'? " if nearest else "") + f"Valid: {', '.join(valid)}."
