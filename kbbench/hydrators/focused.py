@@ -1,6 +1,7 @@
 """The best part of each parent first, and the rest of it only when its turn comes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain, islice
 
 from pydantic import Field
@@ -32,6 +33,7 @@ class FocusedHydrator(Hydrator):
         rest = iter(matches)
         best = list(islice(rest, self.reach))
         delivered: set[tuple[str, Span]] = set()
+        page_of = cache(lambda match: best_page(query, match, corpus))
 
         def is_new(match: Match) -> bool:
             return any((match.document, span) not in delivered for span in match.chunk.spans)
@@ -39,7 +41,7 @@ class FocusedHydrator(Hydrator):
         for match in filter(is_new, chain(best, rest)):
             spans = merge(match.chunk.spans)
             delivered.update((match.document, span) for span in match.chunk.spans)
-            for other in filter(is_new, self._companions(query, match, best, corpus)):
+            for other in filter(is_new, self._companions(match, best, page_of, corpus)):
                 joined = merge([*spans, *other.chunk.spans])
                 blocks = corpus.blocks(match.document, (span.block for span in joined))
                 if tokens().count(render(blocks, joined)) <= self.passage_tokens:
@@ -47,17 +49,17 @@ class FocusedHydrator(Hydrator):
                     delivered.update((match.document, span) for span in other.chunk.spans)
             yield passage(query, match, spans, corpus)
 
-    def _companions(self, query: str, match: Match, best: list[Match], corpus: Corpus) -> Iterator[Match]:
+    def _companions(
+        self, match: Match, best: list[Match], page_of: Callable[[Match], int | None], corpus: Corpus
+    ) -> Iterator[Match]:
         """In the order of their claim to the room."""
         family = sorted(corpus.family(match), key=lambda sibling: abs(sibling.position - match.position))
         block = match.chunk.spans[-1].block
         if corpus.blocks(match.document, [block])[block].rows:
             yield from (sibling for sibling in family if sibling.chunk.spans[-1].block == block)
-        page = best_page(query, match, corpus)
+        page = page_of(match)
         adjacent = {sibling.id for sibling in family if abs(sibling.position - match.position) == 1}
         for other in best:
-            if other.document == match.document and (
-                best_page(query, other, corpus) == page if page else other.id in adjacent
-            ):
+            if other.document == match.document and (page_of(other) == page if page else other.id in adjacent):
                 yield other
         yield from (sibling for sibling in family if abs(sibling.position - match.position) <= self.neighbours)
